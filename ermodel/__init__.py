@@ -1,0 +1,1 @@
+"""Rank things measured with noise."""
