@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from ermodel.arrays import Ints
+
 
 @dataclass(frozen=True, eq=False)
 class Units:
@@ -27,3 +29,12 @@ class Units:
         """A unique name for each unit: its label, after its panel where labels repeat."""
         label = self.labels[self.noun]
         return list(label if label.is_unique else self.labels["panel"] + "/" + label)
+
+    def words(self) -> list[list[str]]:
+        """The labels as plain lists, one for each column."""
+        return [self.labels[column].tolist() for column in self.labels]
+
+    def take(self, rows: Ints) -> "Units":
+        """Only these units."""
+        info = self.info.iloc[rows].reset_index(drop=True) if len(self.info) else self.info
+        return Units(self.labels.iloc[rows].reset_index(drop=True), info)

@@ -1,0 +1,19 @@
+"""The hash of a validated table."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from ermodel.arrays import Floats, Ints
+
+
+def digest(words: object, arrays: Sequence[Floats | Ints | None]) -> str:
+    """The SHA-256 of JSON-able words and of numbers, the same on every platform."""
+    lengths = [None if array is None else len(array) for array in arrays]
+    sha = hashlib.sha256(json.dumps([words, lengths]).encode())
+    for array in arrays:
+        if array is not None:
+            sha.update((np.asarray(array, dtype="<f8") + 0.0).tobytes())  # + 0.0 unsigns a zero
+    return sha.hexdigest()

@@ -1,0 +1,23 @@
+"""The validated counts of a survey."""
+
+from dataclasses import dataclass
+
+from ermodel.arrays import Floats, Ints
+from ermodel.tables.account import Account
+from ermodel.tables.digest import digest
+from ermodel.tables.units import Units
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Visits, sorted by site, count and effort. A table of totals has one for each site."""
+
+    units: Units
+    site: Ints  # per visit, a row of `units`
+    count: Floats  # per visit, a whole number
+    effort: Floats  # per visit, above zero
+    account: Account
+
+    def sha256(self) -> str:
+        """A hash of the validated content, whatever file or layout it came in."""
+        return digest([self.units.words()], [self.site, self.count, self.effort])
