@@ -1,6 +1,9 @@
 """The account of what was read, kept with every result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
+
+from ermodel.tables.wording import listing
 
 
 @dataclass(frozen=True)
@@ -12,8 +15,10 @@ class Account:
     left_out: tuple[str, ...] = ()  # each kind of cell or row left out: how many, and why
     notes: tuple[str, ...] = ()
     not_ranked: tuple[str, ...] = ()  # labels of the units with no usable data
+    # JSON-able keywords with which the same reader gives the same `sha256()` again.
+    options: dict[str, Any] = field(default_factory=dict)
 
     def lines(self) -> list[str]:
         """The whole account, one sentence a line."""
-        not_ranked = [f"Not ranked, for lack of data: {', '.join(self.not_ranked)}."]
+        not_ranked = [f"Not ranked, for lack of data: {listing(self.not_ranked, 200)}."]
         return [*self.facts, *self.left_out, *not_ranked[: len(self.not_ranked)], *self.notes]

@@ -24,6 +24,9 @@ class League:
     expected: Floats | None  # Poisson only: an expected number or an exposure
     best: Best
     account: Account
+    is_exposure: bool = (
+        False  # `expected` is on a scale of its own: estimates are rates, not ratios
+    )
 
     def sha256(self) -> str:
         """A hash of the validated content, whatever file or layout it came in."""

@@ -9,6 +9,7 @@ from ermodel.tables.account import Account
 from ermodel.tables.digest import digest
 from ermodel.tables.scale import Scale
 from ermodel.tables.units import Units
+from ermodel.tables.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Votes:
     panel: Ints  # per proposal, a position in `panels`; zeros without panels
     scale: Scale
     account: Account
+    weighted: bool = False  # the grades are weighted means of criteria, so not ordinal
 
     def sha256(self) -> str:
         """A hash of the validated content, whatever file or layout it came in."""
@@ -31,21 +33,39 @@ class Votes:
         words = [self.units.words(), self.assessors, scale]
         return digest(words, [self.proposal, self.assessor, self.grade])
 
+    def describe(self) -> str:
+        """The counts, in a sentence: the first of the account's facts."""
+        panels = f" in {counted(len(self.panels), 'panel')}" if len(self.panels) > 1 else ""
+        return (
+            f"{counted(len(self.grade), 'vote')} on {counted(len(self.units), 'proposal')} "
+            f"by {counted(len(self.assessors), 'assessor')}{panels}."
+        )
+
     def by_panel(self) -> dict[str, "Votes"]:
         """Each panel's own votes, on the scale of the whole call."""
         return {name: self._of_panel(index) for index, name in enumerate(self.panels)}
 
     def _of_panel(self, index: int) -> "Votes":
+        name, unranked = self.panels[index], self.units.unranked
+        if len(unranked):
+            unranked = unranked[unranked["panel"] == name].reset_index(drop=True)
         cast = self.panel[self.proposal] == index
         proposals, proposal = np.unique(self.proposal[cast], return_inverse=True)
         assessors, assessor = np.unique(self.assessor[cast], return_inverse=True)
-        return replace(
+        votes = replace(
             self,
-            units=self.units.take(proposals),
+            units=replace(self.units.take(proposals), unranked=unranked),
             assessors=tuple(self.assessors[j] for j in assessors),
-            panels=(self.panels[index],),
+            panels=(name,),
             proposal=proposal,
             assessor=assessor,
             grade=self.grade[cast],
             panel=np.zeros(len(proposals), dtype=np.int64),
         )
+        account = replace(
+            self.account,
+            facts=(f"Panel {name}: {votes.describe()}", *self.account.facts[1:]),
+            left_out=tuple(f"All panels together. {line}" for line in self.account.left_out),
+            not_ranked=tuple(unranked.get("proposal", ())),
+        )
+        return replace(votes, account=account)

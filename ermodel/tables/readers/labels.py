@@ -1,0 +1,94 @@
+"""Labels: present, unmistakable, and in an order that the rows' order does not affect."""
+
+import re
+from collections.abc import Callable, Collection, Hashable, Sequence
+
+import numpy as np
+
+from ermodel.errors import InputError
+from ermodel.tables.readers.cells import Cells, is_missing
+from ermodel.tables.readers.log import Log
+from ermodel.tables.readers.totals import marked_as_total, without_named_totals
+from ermodel.tables.sources.column import Column
+from ermodel.tables.sources.table import Table
+from ermodel.tables.wording import fold, listing, quote
+
+_PADDED = re.compile(r"^0\d|\d\.0+$", re.MULTILINE)
+
+
+def labelled_rows(
+    table: Table, labels: Sequence[str], data: Sequence[str], keep: Collection[str], log: Log
+) -> Table:
+    """The rows that have every label. A row with data must; totals and remarks are left out."""
+    for name in labels:
+        table = without_named_totals(table, name, keep, log)
+    for name in labels:
+        blank = ~table[name].filled
+        if blank.any():
+            empty = [table[column].take(blank).matches(is_missing) for column in data]
+            idle = marked_as_total(table, blank)
+            idle[blank] |= np.all(empty, axis=0)
+            Cells(table, [name]).refuse(
+                blank & ~idle,
+                "stands where a label is needed. Fill it in, on every row if cells are merged; "
+                "or delete the row if it holds totals or units.",
+            )
+            places = table.places(np.flatnonzero(blank))
+            log.left_out.append(f"{places}: left out, with nothing in column {quote(name)}.")
+            table = table.take(~blank)
+    if not len(table):
+        raise InputError(f"{table.source} has no rows with both a label and data.")
+    return table
+
+
+def read_labels(table: Table, name: str, log: Log) -> Column:
+    """A column of labels with its texts sorted, so that its codes can number the units."""
+    column = table[name]
+    texts = column.texts.tolist()
+    if twins := _alike(texts, fold):
+        one, other = (int(np.argmax(column.codes == texts.index(text))) for text in twins[0][:2])
+        raise InputError(
+            f"{Cells(table, [name]).quoted(other)} differs only in letter case or spacing from "
+            f"{quote(column[one])} ({table.place(one)}). Spell them alike if they are the same, "
+            "or give them clearly different labels."
+        )
+    if _PADDED.search("\n".join(texts)) and (twins := _alike(texts, _unpadded)):
+        pairs = listing(sorted(" and ".join(map(quote, sorted(twin))) for twin in twins))
+        log.notes.append(f"In column {quote(name)}, these labels were kept apart: {pairs}.")
+    return in_order(column)
+
+
+def in_order(column: Column) -> Column:
+    """The same column with its texts sorted, numbers at their ends by value: P2 before P10."""
+    texts = column.texts.tolist()
+    keys = [f"{text.rstrip('0123456789')}\0{len(text):06}{text}" for text in texts]
+    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
+    position = np.empty_like(order)
+    position[order] = np.arange(len(order))
+    return Column(column.texts[order], position[column.codes])
+
+
+def within(outer: Column, inner: Column, source: str) -> Column:
+    """The labels `outer/inner`, in the order of the outer and then of the inner."""
+    pairs, codes = np.unique(outer.codes * len(inner.texts) + inner.codes, return_inverse=True)
+    first, second = np.divmod(pairs, len(inner.texts))
+    texts = outer.texts[first] + "/" + inner.texts[second]
+    if twins := _alike(texts.tolist(), str):
+        raise InputError(f"{source}: two labels would both be {quote(twins[0][0])}. Rename one.")
+    return Column(texts, codes)
+
+
+def _alike(texts: list[str], spelling: Callable[[str], Hashable]) -> list[list[str]]:
+    """The groups of texts that have the same spelling."""
+    spellings = list(map(spelling, texts))
+    if len(set(spellings)) == len(texts):
+        return []
+    groups: dict[Hashable, list[str]] = {}
+    for text, spelt in zip(texts, spellings, strict=True):
+        groups.setdefault(spelt, []).append(text)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _unpadded(text: str) -> str:
+    digits, _, decimals = text.partition(".")
+    return digits.lstrip("0") if digits.isdigit() and not decimals.strip("0") else text

@@ -1,0 +1,47 @@
+"""Choose the sheets that hold the data."""
+
+from collections.abc import Callable, Sequence
+
+from ermodel.errors import InputError
+from ermodel.tables.readers.log import Log
+from ermodel.tables.readers.roles import Wanted
+from ermodel.tables.sources import Source, open_tables
+from ermodel.tables.sources.table import Table
+from ermodel.tables.wording import option, quoted
+
+
+def data_sheets(
+    source: Source,
+    sheets: Sequence[str],
+    wanted: Wanted,
+    log: Log,
+    holds_data: Callable[[list[str]], bool] = lambda names: False,
+) -> list[Table]:
+    """The sheets asked for, or those that `holds_data`, or else those with most wanted columns."""
+    tables, hidden = open_tables(source, sheets, wanted)
+    if not any(table.columns for table in tables):
+        name = tables[0].source if len(tables) == 1 else "The workbook"
+        raise InputError(f"{name} is empty. It needs a header row, with the data under it.")
+    chosen = [table for table in tables if sheets or holds_data(list(table.columns))]
+    if not chosen:
+        merits = [(wanted(list(table.columns)), len(table) > 0) for table in tables]
+        chosen = [t for t, merit in zip(tables, merits, strict=True) if merit == max(merits)]
+    if not any(map(len, chosen)):
+        raise InputError(f"{chosen[0].source} has a header but no rows of data under it.")
+    chosen = [table for table in chosen if len(table)]
+    if others := [table.sheets[0] for table in tables if table not in chosen and table.columns]:
+        log.left_out.append(f"Sheets with no such data: {quoted(others)}.")
+    if hidden:
+        log.left_out.append(f"Hidden sheets: {quoted(hidden)}. Read one with {option('sheet')}.")
+    log.notes.extend(remark for table in chosen for remark in table.remarks)
+    return chosen
+
+
+def only_sheet(tables: list[Table]) -> Table:
+    """The one table, where sheets cannot be combined."""
+    if len(tables) > 1:
+        raise InputError(
+            f"{tables[0].file} has several sheets that could be meant: "
+            f"{quoted([table.sheets[0] for table in tables])}. Choose one with {option('sheet')}."
+        )
+    return tables[0]

@@ -1,0 +1,150 @@
+"""Delimited text: CSV and its relatives."""
+
+import csv
+import io
+from collections import Counter
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from ermodel.arrays import Ints
+from ermodel.errors import InputError
+from ermodel.tables.limits import check_limit, check_shape
+from ermodel.tables.sources.column import Column
+from ermodel.tables.sources.header import HEAD, Recognise, header_row, under_header
+from ermodel.tables.sources.table import Table
+from ermodel.tables.values import tidy
+
+SEPARATORS = ",;\t|"
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+SAMPLE = 1_000_000  # characters in which to look for the header
+
+
+def read_text(file: str, data: bytes, recognise: Recognise) -> Table:
+    """The table in a text file, whatever its encoding and separator."""
+    text, encoding = _decode(file, data)
+    check_limit(file, "rows", text.count("\n"))
+    separator = max(SEPARATORS, key=lambda mark: _merit(_head(text, mark), recognise))
+    check_limit(file, "cells", text.count(separator))
+    encoded = text.encode()
+    widths = _row_widths(file, encoded, separator)
+    check_shape(file, len(widths), int(widths.max(initial=0)))
+    table = under_header(file, "", _grid(file, encoded, separator, widths), recognise)
+    if len(table):
+        head = _head(text, separator) or [[]]
+        _check_widths(table, widths[table.rows - 1], head[header_row(head, recognise)], separator)
+    assumed = [f"{file} was read as Windows-1252 text."] if encoding == "cp1252" else []
+    return replace(table, comma_locale=separator != ",", remarks=(*table.remarks, *assumed))
+
+
+def _decode(file: str, data: bytes) -> tuple[str, str]:
+    from charset_normalizer import from_bytes
+
+    # Codes and figures are not prose, so they are judged by neither its language nor its tidiness.
+    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1e9, language_threshold=2).best()
+    if match is None or "\0" in str(match):
+        raise InputError(
+            f"{file} is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252. "
+            "Save the table as CSV UTF-8 or as xlsx."
+        )
+    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), match.encoding
+
+
+def _head(text: str, separator: str) -> list[list[str]]:
+    lines = io.StringIO(text[:SAMPLE])
+    rows = (
+        list(map(tidy, row))
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    )
+    try:
+        return list(islice(filter(any, rows), HEAD))
+    except csv.Error:
+        return []
+
+
+def _merit(head: list[list[str]], recognise: Recognise) -> tuple[int, int, int]:
+    """The right separator brings out the column names, and rows of one length."""
+    lengths = Counter(len(row) for row in head if len(row) > 1)
+    length, rows = lengths.most_common(1)[0] if lengths else (1, 0)
+    return max(map(recognise, head), default=0), rows, length
+
+
+def _row_widths(file: str, data: bytes, separator: str) -> Ints:
+    """Each row's number of cells. pandas pads short rows, which would hide a shifted cell."""
+    if b'"' not in data:
+        characters = np.frombuffer(data.removesuffix(b"\n") + b"\n", dtype=np.uint8)
+        marks = characters[(characters == ord(separator)) | (characters == ord("\n"))]
+        return np.diff(np.flatnonzero(marks == ord("\n")), prepend=-1)
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        return np.fromiter(map(len, reader), dtype=np.intp)
+    except csv.Error:
+        raise _unclosed_quote(file, data) from None
+
+
+def _grid(file: str, data: bytes, separator: str, widths: Ints) -> list[Column]:
+    if not data.strip():
+        return []
+    width = int(widths.max())
+    try:
+        # A full first row tells pandas the width, whatever titles or blank lines follow.
+        frame = pd.read_csv(
+            io.BytesIO((separator.join("x" * width) + "\n").encode() + data),
+            sep=separator,
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            index_col=False,
+        )
+    except pd.errors.ParserError:
+        raise _unclosed_quote(file, data) from None
+    grid = [Column.of_texts(frame[name].to_numpy()) for name in frame]
+    if b'"' in data:
+        _check_swallowed_rows(file, grid, separator)
+    return grid
+
+
+def _unclosed_quote(file: str, data: bytes) -> InputError:
+    odd = (n for n, line in enumerate(io.BytesIO(data), 1) if line.count(b'"') % 2)
+    line = next(odd, None)
+    return InputError(
+        f"{file}{f', line {line}' if line else ''}: a quotation mark opens a cell that does not "
+        "end. Remove the mark or close it."
+    )
+
+
+def _check_swallowed_rows(file: str, grid: list[Column], separator: str) -> None:
+    """Two stray quotation marks make one cell of all the rows between them."""
+
+    def holds_rows(text: str) -> bool:
+        counts = [line.count(separator) for line in text.split("\n")] if "\n" in text else []
+        whole = len(grid) - 1
+        return len(counts) > 1 and {counts[0] + counts[-1], *counts[1:-1]} == {whole}
+
+    for column in grid if len(grid) > 1 else []:
+        if (rows := np.flatnonzero(column.matches(holds_rows))).size:
+            raise InputError(
+                f"{file}, row {rows[0] + 1}: a quotation mark opens a cell that seems to take in "
+                "the next rows. Remove the stray marks, or the line breaks in that cell."
+            )
+
+
+def _check_widths(table: Table, widths: Ints, header: list[str], separator: str) -> None:
+    """Refuse a row whose cells may have slipped into the wrong columns."""
+    named = max((position for position, name in enumerate(header, 1) if name), default=0)
+    ragged = (widths < named) & (widths > 1)  # a single cell is a footnote or a bare label
+    for position in range(named + 1, int(widths.max()) + 1):
+        unnamed = table.columns.get(f"(column {position})")
+        if unnamed is not None:
+            ragged |= unnamed.filled & (widths > len(header))
+    if ragged.any():
+        row = int(ragged.argmax())
+        raise InputError(
+            f"{table.place(row)} has {widths[row]} cells where the header has {len(header)}. "
+            f"Give every row the same number of {separator!r}, and put quotation marks around a "
+            "cell that holds one."
+        )

@@ -1,0 +1,46 @@
+"""Pieces of the sentences in messages and accounts."""
+
+import difflib
+from collections.abc import Collection, Iterable
+from itertools import islice
+from typing import SupportsInt
+
+LONGEST_QUOTE = 60
+
+
+def option(name: str) -> str:
+    """An option under both its names, so that one message serves the API and the command."""
+    return f"{name} (--{name.replace('_', '-')})"
+
+
+def quote(text: str) -> str:
+    """A cell's text in quotes, on one line and cut short if long."""
+    return repr(text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…")
+
+
+def counted(number: SupportsInt, noun: str) -> str:
+    """'1 vote', '2,838 votes'."""
+    return f"{int(number):,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(items: Collection[str], most: int = 10) -> str:
+    """The first few items, and how many more there are."""
+    shown = ", ".join(islice(items, most))
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def quoted(texts: Collection[str], most: int = 10) -> str:
+    """A listing of texts, each in quotes."""
+    return listing([quote(text) for text in texts], most)
+
+
+def fold(text: str) -> str:
+    """What is left of a name when letter case and spacing do not count."""
+    return "".join(text.casefold().split())
+
+
+def nearest(text: str, candidates: Iterable[str]) -> str:
+    """A sentence that suggests the candidate most like the text, or nothing."""
+    by_fold = {fold(candidate): candidate for candidate in islice(candidates, 10_000)}
+    close = difflib.get_close_matches(fold(text), by_fold, n=1, cutoff=0.5)
+    return f" The nearest is {quote(by_fold[close[0]])}." if close else ""
