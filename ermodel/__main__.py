@@ -1,0 +1,3 @@
+from ermodel.cli import main
+
+main()

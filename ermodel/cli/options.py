@@ -1,0 +1,69 @@
+"""Groups of options that several commands share. Each is named as in the API."""
+
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from ermodel.errors import InputError
+
+Options = dict[str, Any]
+
+FUNDING = ("fund", "interval", "cap")
+OUTPUT = ("csv",)
+
+
+def take(options: Options, names: Iterable[str]) -> Options:
+    """Remove and return those of the named options that were given."""
+    return {name: options.pop(name) for name in names if name in options}
+
+
+def take_source(options: Options, example: Callable[[], tuple[Any, Options]]) -> Any:
+    """FILE, or else the example's table, whose own options then fill the gaps in `options`."""
+    if ("file" in options) == options.pop("example", False):
+        raise InputError("Give either a FILE, or --example for a simulated table.")
+    if "file" in options:
+        return options.pop("file")
+    table, settings = example()
+    options.update({**settings, **options})
+    return table
+
+
+def add_source(parser: ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a CSV file or a workbook")
+    add = parser.add_argument_group("reading").add_argument
+    add("--example", action="store_true", help="use a simulated table instead of FILE")
+    add("--sheet", action="append", metavar="NAME", help="the sheet to read (repeatable)")
+    add("--where", action="append", metavar="COL=VALUE", help="read only these rows (repeatable)")
+    add("--drop", action="append", metavar="LABEL", help="leave out a label (repeatable)")
+    add("--keep", action="append", metavar="LABEL", help="keep a label that looks like a total")
+    add("--info", metavar="FILE[:SHEET]", help="join titles, amounts and the like by label")
+
+
+def add_sampling(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("sampling").add_argument
+    add("--seed", type=int, metavar="N", help="the seed of the fit (default 2022)")
+    add("--sampler", choices=["auto", "nuts"], help="nuts samples the same model with nutpie")
+    add("--chains", type=int, metavar="N", help="default 4")
+    add("--draws", type=int, metavar="N", help="draws a chain before any extension (default 1000)")
+    add("--tune", type=int, metavar="N", help="warm-up draws a chain (default 400)")
+    add("--max-draws", type=int, metavar="N", help="the most draws a chain (default 32000)")
+    add("--rhat-threshold", type=float, metavar="R", help="default 1.01")
+    add("--min-ess", type=float, metavar="N", help="default 400")
+    add("--allow-unconverged", action="store_true", help="decide even on an unconverged fit")
+
+
+def add_funding(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("funding").add_argument
+    add("--fund", metavar="PLACES", help="a count (5), a share (30%%), or one a panel (A=5,B=7)")
+    add("--interval", type=float, metavar="WIDTH", help="of the rank interval (default 0.5)")
+    add_cap(add)
+
+
+def add_cap(add: Callable[..., object]) -> None:
+    add("--cap", type=float, metavar="N", help="the most independent draws spent on settling")
+
+
+def add_output(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add("--csv", action="store_true", help="print the full table alone, as CSV")
+    add("--quiet", action="store_true", help="no progress bar and no notes")

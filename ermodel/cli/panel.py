@@ -1,0 +1,58 @@
+"""`ermodel panel`: rank a grant call."""
+
+from typing import Any
+
+from ermodel.cli import options as shared
+from ermodel.cli.options import Options, take, take_source
+from ermodel.cli.output import show
+from ermodel.errors import InputError
+
+
+def register(commands: Any) -> None:
+    summary = "rank proposals from assessors' grades, and draw the funding line"
+    parser = commands.add_parser("panel", help=summary, description=summary)
+    parser.set_defaults(command=panel)
+
+    add = parser.add_argument_group("votes").add_argument
+    for role in ("proposal", "assessor", "grade", "panel"):
+        add(f"--{role}", metavar="COL", help=f"the {role} column, if its name does not say so")
+    add("--assessor-columns", metavar="PATTERN", help="a wide sheet's grade columns: 'voter*'")
+    add("--best", choices=["high", "low"], help="which end of numeric grades is best")
+    add("--scale", help="the range, as 1-9, or the letters from worst to best, as E,D,C,B,A")
+    add("--no-vote", action="append", metavar="VALUE", help="a code for no vote (repeatable)")
+    add("--repeated-votes", action="store_true", help="an assessor may vote twice on a proposal")
+    add("--criteria", metavar="A=0.5,B=0.5", help="columns to combine into a grade, with weights")
+    add("--separate-panels", action="store_true", help="give each panel its own ranking and line")
+    add(
+        "--assessor-labels",
+        choices=["shared", "per-panel", "per-proposal"],
+        help="within what an assessor's label means one person",
+    )
+
+    add = parser.add_argument_group("model").add_argument
+    add("--leniency", choices=["fixed", "learned"], help="learn how much assessors differ")
+
+    shared.add_source(parser)
+    shared.add_funding(parser)
+    shared.add_output(parser)
+    shared.add_sampling(parser)
+
+
+def panel(options: Options) -> None:
+    output, funding = take(options, shared.OUTPUT), take(options, shared.FUNDING)
+    if funding and "fund" not in funding:
+        raise InputError(f"--{next(iter(funding))} needs --fund, to say how many are funded.")
+    source = take_source(options, _example)
+
+    from ermodel.api.panel import fit_panel
+
+    ranking = fit_panel(source, **options)
+    result = ranking.fund(funding.pop("fund"), **funding) if funding else ranking
+    show(result, options.get("quiet", False), **output)
+    ranking.require_converged(allow_unconverged=False)
+
+
+def _example() -> tuple[Any, Options]:
+    from ermodel.studies.call import simulate_call
+
+    return simulate_call().table, {"best": "high"}

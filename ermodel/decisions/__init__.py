@@ -1,0 +1,1 @@
+"""Funding rules, the draw, flags and shortlists, on tallies and plain arrays."""

@@ -1,0 +1,1 @@
+"""Each model with its priors. Knows nothing of files or ranks."""

@@ -1,0 +1,67 @@
+"""What the rest of ermodel asks of a model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, Literal, Protocol
+
+import numpy as np
+
+from ermodel.arrays import Arrays, Floats, Ints
+
+
+class Model(ABC):
+    """A posterior in two layers.
+
+    A sampler draws the free variables of `pymc`, which leave out whatever can be integrated
+    out. Given those `sampled` values, `effects` draws the units' effects with NumPy alone.
+    """
+
+    sampler: Literal["metropolis", "nuts", "direct"]
+    classes: Ints  # units with the same number are ones that the model cannot tell apart
+    conditional = True  # False if the effects are among the sampled values, and so fixed by them
+    batch = 4096  # how many points' densities fit in memory at once
+    dims: Mapping[str, tuple[str, ...]] = {}  # of the parameters; the units' dimension is "unit"
+    coords: Mapping[str, Sequence[str]] = {}  # of the other dimensions
+
+    @cached_property
+    def pymc(self) -> Any:
+        """The `pymc.Model` that is sampled, or None if the method has none."""
+        from ermodel.models.imports import pm
+
+        if self.sampler == "direct":
+            return None
+        with pm.Model(coords=self.coords, model=None) as model:
+            self.define()
+        return model
+
+    def define(self) -> None:
+        """Add priors and likelihood to the current `pymc.Model`."""
+        raise NotImplementedError
+
+    def independent(self, count: int, rng: np.random.Generator) -> Arrays:
+        """For the direct sampler: `count` independent draws of the sampled values."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
+        """`repeats` draws for each row of `sampled`, as (draws, units). Higher is better."""
+
+    def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
+        """One joint draw of every parameter for each row of `sampled`; `theta` is the effects."""
+        return {**sampled, "theta": self.effects(sampled, 1, rng)}
+
+
+class Spec(Protocol):
+    """A choice of model, as plain values that can be saved with a fit."""
+
+    def build(self, data: Any) -> Model: ...
+
+    def describe(self, data: Any) -> list[str]:
+        """Sentences that say which model this is, and anything the user should know of it."""
+
+    def best(self, data: Any) -> Literal["high", "low"]:
+        """Which end of the `raw` column is best."""
+
+    def columns(self, data: Any) -> Arrays:
+        """What the data say of each unit, for the table: `raw`, and columns such as `votes`."""

@@ -1,0 +1,1 @@
+"""The panel models: proposals graded by assessors."""

@@ -1,0 +1,102 @@
+"""Ever more precise looks at a posterior, each on twice the draws of the one before."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import count
+from typing import Protocol
+
+import numpy as np
+
+from ermodel.arrays import Floats, Ints
+from ermodel.parallel import thread_map
+from ermodel.progress import progress
+from ermodel.ranks.look import Counter, Focus, Look
+from ermodel.ranks.tally import EXACT_LEVELS
+
+Chunks = Callable[[], Iterator[Floats]]
+
+MAX_REFINEMENTS = 4  # doublings spent on the precision of the table alone
+
+
+class Source(Protocol):
+    """Draws of the effects in numbered rounds that are the same whenever they are asked for."""
+
+    classes: Ints
+    final: bool  # whether round 0 is all there is
+    cheap: bool
+    quiet: bool
+
+    def pilot(self) -> Floats: ...
+
+    def batches(self, number: int) -> list[Chunks]: ...
+
+
+class Looks:
+    """The looks at some or all of a source's units, which are ranked among themselves."""
+
+    def __init__(self, source: Source, units: Ints | None = None, focus: Focus | None = None):
+        self.source = source
+        self.units = np.arange(len(source.classes)) if units is None else units
+        self.focus = focus or Focus()
+        self._columns = slice(None) if len(self.units) == len(source.classes) else self.units
+        self._taken: dict[int, Look] = {}
+
+    def among(self, units: Ints) -> "Looks":
+        """The same draws, for these units alone, in rising order."""
+        return self if np.array_equal(units, self.units) else Looks(self.source, units)
+
+    def focused(self, focus: Focus) -> "Looks":
+        """The same draws, with exact probabilities where a decision needs them."""
+        counted_already = len(self.units) <= EXACT_LEVELS and not focus.effects
+        return self if counted_already else Looks(self.source, self.units, focus)
+
+    @cached_property
+    def first(self) -> Look:
+        return next(iter(self))
+
+    def __iter__(self) -> Iterator[Look]:
+        """From the first look that is precise enough for a table, for as long as draws last."""
+        refining = self.source.cheap and not self.source.final
+        for doubling in count():
+            look = self._look(doubling)
+            refining = refining and doubling < MAX_REFINEMENTS and not _precise(look)
+            if not refining:
+                yield look
+            if self.source.final:
+                return
+
+    def chunks(self) -> Iterator[Floats]:
+        """The draws of round 0."""
+        for batch in self.source.batches(0):
+            yield from self._selected(batch)
+
+    def _look(self, doubling: int) -> Look:
+        if doubling not in self._taken:
+            total = self._taken[doubling - 1] if doubling else None
+            rounds = range(2**doubling // 2, 2**doubling)
+            counter = self._counter
+            with progress(not self.source.quiet) as report:
+                for number in rounds:
+                    batches = self.source.batches(number)
+                    looks = thread_map(lambda b: counter.count(self._selected(b)), batches)
+                    for done, look in enumerate(looks, start=1):
+                        total = total + look if total else look
+                        share = (number + done / len(batches)) / rounds.stop
+                        report(f"Ranking {total.ranks.draws:,} draws", share)
+            assert total is not None
+            self._taken[doubling] = total
+        return self._taken[doubling]
+
+    def _selected(self, batch: Chunks) -> Iterator[Floats]:
+        return (chunk[:, self._columns] for chunk in batch())
+
+    @cached_property
+    def _counter(self) -> Counter:
+        pilot = self.source.pilot()[:, self._columns]
+        return Counter(pilot, self.source.classes[self.units], self.focus)
+
+
+def _precise(look: Look) -> bool:
+    """Whether every expected rank is good to 0.01 + 0.0004 N, one Monte Carlo error."""
+    error = look.ranks.error
+    return bool(error.max() <= 0.01 + 0.0004 * len(error))

@@ -1,0 +1,114 @@
+"""A fitted model with its table: the part of a `Ranking` that decisions build on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ermodel.arrays import Arrays, Ints
+from ermodel.errors import NotConvergedError
+from ermodel.models.base import Spec
+from ermodel.ranks.looks import Looks
+from ermodel.ranks.measures import cumulative_probabilities, effect_measures
+from ermodel.ranks.tally import EXACT_LEVELS, Tally
+from ermodel.results.result import Result
+from ermodel.results.table import ranked_table
+from ermodel.results.tree import posterior_tree
+from ermodel.sampling.diagnostics import Diagnostics
+from ermodel.sampling.posterior import Posterior
+from ermodel.sampling.settings import Settings
+from ermodel.tables import Account, Units
+
+
+class Data(Protocol):
+    """A validated table of any kind."""
+
+    @property
+    def units(self) -> Units: ...
+
+    @property
+    def account(self) -> Account: ...
+
+    def sha256(self) -> str: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Result):
+    data: Data
+    spec: Spec
+    posterior: Posterior
+
+    @property
+    def account(self) -> Account:
+        """What was read, and what was left out."""
+        return self.data.account
+
+    @property
+    def settings(self) -> Settings:
+        return self.posterior.settings
+
+    @property
+    def diagnostics(self) -> Diagnostics:
+        """Whether the chains converged, with R-hat, ESS and each round of sampling."""
+        return self.posterior.chains.diagnostics
+
+    @property
+    def model(self) -> Any:
+        """The `pymc.Model` that was sampled; None for a method that has none."""
+        return self.posterior.model.pymc
+
+    @property
+    def idata(self) -> xr.DataTree:
+        """Draws of every parameter and of the ranks, for ArviZ."""
+        return self._idata.copy()
+
+    @property
+    def background(self) -> list[str]:
+        return [*self.account.lines(), *self.spec.describe(self.data), str(self.diagnostics)]
+
+    def rank_probabilities(self, cumulative: bool = False) -> xr.DataArray:
+        """P(rank = r), or P(rank <= r), with dimensions (unit, rank) and the best unit first."""
+        if len(self.data.units) <= EXACT_LEVELS:
+            chances = self.looks.first.ranks.cumulative()
+        else:
+            chances = cumulative_probabilities(self.looks.chunks(), self.posterior.classes)
+        if not cumulative:
+            chances[:, 1:] = np.diff(chances, axis=1).clip(0)
+        order, names = self._table.index.to_numpy(), np.array(self.data.units.names)
+        coords = {"unit": names[order], "rank": np.arange(1, len(order) + 1)}
+        return xr.DataArray(chances[order], coords, name="probability")
+
+    @cached_property
+    def looks(self) -> Looks:
+        """The tallies of ever more draws, which decisions go through until they are settled."""
+        return Looks(self.posterior)
+
+    def require_converged(self, allow_unconverged: bool) -> None:
+        if not (self.diagnostics.converged or allow_unconverged or self.settings.allow_unconverged):
+            raise NotConvergedError(
+                f"No decision: the fit has not converged ({'; '.join(self.diagnostics.problems)}). "
+                "Raise max_draws (--max-draws), or insist with allow_unconverged "
+                "(--allow-unconverged)."
+            )
+
+    def tabulate(self, rows: Ints, ranks: Tally, outcome: Arrays) -> pd.DataFrame:
+        """The table of the units in `rows`, with the ranks and the outcome of a decision."""
+        if not self.diagnostics.converged:
+            outcome = {**outcome, "converged": np.zeros(len(rows), dtype=bool)}
+        best = self.spec.best(self.data)
+        return ranked_table(self.data.units, rows, self._columns, best, ranks, outcome)
+
+    @cached_property
+    def _columns(self) -> Arrays:
+        return {**effect_measures(self.looks.first), **self.spec.columns(self.data)}
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
+        return self.tabulate(self.looks.units, self.looks.first.ranks, {})
+
+    @cached_property
+    def _idata(self) -> xr.DataTree:
+        return posterior_tree(self.posterior, self.posterior.parameters(), self.data.units)

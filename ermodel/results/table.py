@@ -1,0 +1,41 @@
+"""The table of a ranking or a decision."""
+
+import numpy as np
+import pandas as pd
+
+from ermodel.arrays import Arrays, Ints
+from ermodel.ranks.measures import rank_measures
+from ermodel.ranks.spans import average_ranks
+from ermodel.ranks.tally import Tally
+from ermodel.tables import Best, Units
+
+
+def ranked_table(
+    units: Units, rows: Ints, columns: Arrays, best: Best, ranks: Tally, outcome: Arrays
+) -> pd.DataFrame:
+    """The units in `rows`, best first; the index holds their rows in `units`.
+
+    `columns` has a value for every unit. `ranks` and `outcome` are of those in `rows`.
+    """
+    own = {name: values[rows] for name, values in columns.items()}
+    labels = {str(name): units.labels[name].to_numpy()[rows] for name in units.labels}
+    raw, effect = own.pop("raw"), own.pop("effect")
+    table = {
+        units.noun: labels.pop(units.noun),
+        "raw": raw,
+        "rank_raw": average_ranks(raw if best == "high" else -raw),
+        "effect": effect,
+        "effect_low": own.pop("effect_low"),
+        "effect_high": own.pop("effect_high"),
+        "rank_effect": average_ranks(effect),
+        **rank_measures(ranks),
+        **own,
+        **labels,
+        **outcome,
+    }
+    for name in units.info:
+        title = str(name)
+        while title in table:
+            title = f"info_{title}"
+        table[title] = units.info[name].to_numpy()[rows]
+    return pd.DataFrame(table, index=rows).iloc[np.argsort(ranks.mean, kind="stable")]

@@ -1,0 +1,46 @@
+"""The one loop that takes any sampler to convergence."""
+
+from dataclasses import dataclass
+
+from ermodel.arrays import Arrays
+from ermodel.progress import progress
+from ermodel.sampling.diagnostics import Diagnostics, Round, diagnose, diverges, independent
+from ermodel.sampling.sampler import Run, Sampler
+
+FIT_STREAM = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Chains:
+    """The draws that a fit keeps, and how they came about."""
+
+    run: Run
+    diagnostics: Diagnostics
+
+
+def converge(sampler: Sampler) -> Chains:
+    """Double the chains until they converge or reach the cap, keeping the earlier draws.
+
+    Only divergences discard draws: the chains are then run again with more care.
+    """
+    settings = sampler.settings
+    rounds: list[Round] = []
+    with progress(not settings.quiet) as report:
+
+        def sample(state: Arrays, draws: int) -> Run:
+            number = len(rounds) + 1
+            rng = settings.rng(FIT_STREAM, number)
+            label = f"Sampling, round {number}"
+            return sampler.run(state, draws, rng, lambda share: report(label, share))
+
+        action, run = "start", sample(sampler.start(settings.rng(FIT_STREAM, 0)), settings.draws)
+        while True:
+            last = diagnose(run, action, settings) if sampler.markov else independent(run)
+            rounds.append(last)
+            room = settings.max_draws - last.draws
+            if last.divergences and (careful := sampler.more_careful(run.state)):
+                action, run = "rerun", sample(careful, last.draws)
+            elif last.problems and room > 0 and not diverges(run):
+                action, run = "extend", run.extended(sample(run.state, min(last.draws, room)))
+            else:
+                return Chains(run, Diagnostics(sampler.name, settings.chains, tuple(rounds)))

@@ -1,0 +1,141 @@
+"""NUTS through nutpie, for any PyMC model.
+
+nutpie cannot resume a run, so each chain is started again from its last point, is tuned
+there, and its new draws follow the old ones.
+"""
+
+import dataclasses
+import warnings
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ermodel.arrays import Arrays, Floats
+from ermodel.errors import InputError
+from ermodel.sampling.sampler import Run, Sampler, Tick
+from ermodel.sampling.settings import Settings
+
+TARGET_ACCEPTS = (0.85, 0.95, 0.99)  # each rerun after divergences takes the next
+STATS = {
+    "diverging": "diverging",
+    "logp": "lp",
+    "energy": "energy",
+    "depth": "tree_depth",
+    "n_steps": "n_steps",
+    "step_size": "step_size",
+}
+
+
+class Nuts(Sampler):
+    name = "nuts"
+    cheap = False
+
+    def __init__(self, model: Callable[[], Any], settings: Settings) -> None:
+        super().__init__(settings)
+        self._model = model
+
+    @cached_property
+    def _compiled(self) -> Any:
+        import nutpie
+
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the compilers' remarks on their own caches
+            return nutpie.compile_pymc_model(self._model())
+
+    def start(self, rng: np.random.Generator) -> Arrays:
+        starts = self.settings.initial_values or ({},) * self.settings.chains
+        points = [self._first_point(start, rng) for start in starts]
+        return {"points": np.array(points), "care": np.array(0)}
+
+    def more_careful(self, state: Arrays) -> Arrays | None:
+        care = state["care"] + 1
+        return {**state, "care": np.array(care)} if care < len(TARGET_ACCEPTS) else None
+
+    def run(self, state: Arrays, draws: int, rng: np.random.Generator, tick: Tick) -> Run:
+        done = np.zeros(len(state["points"]))
+        running = [self._launch(state, chain, draws, rng, done) for chain in range(len(done))]
+        try:
+            traces = [_wait(sampler, lambda: tick(done.mean())) for sampler in running]
+        except BaseException:
+            for sampler in running:
+                sampler.__del__()  # cancels it unless it has finished
+            raise
+
+        def gather(group: str, name: str) -> Floats:
+            return np.concatenate([trace[group][name].to_numpy() for trace in traces])
+
+        model = self._model()
+        names = [variable.name for variable in [*model.free_RVs, *model.deterministics]]
+        return Run(
+            {name: gather("posterior", name) for name in names},
+            {ours: gather("sample_stats", theirs) for theirs, ours in STATS.items()},
+            {**state, "points": gather("sample_stats", "unconstrained_draw")[:, -1].copy()},
+        )
+
+    def _launch(
+        self, state: Arrays, chain: int, draws: int, rng: np.random.Generator, done: Floats
+    ) -> Any:
+        import nutpie
+
+        def note(progress: Any) -> None:
+            done[chain] = progress[0].finished_draws / progress[0].total_draws
+
+        point = np.ascontiguousarray(state["points"][chain])
+        return nutpie.sample(
+            dataclasses.replace(self._compiled, initial_point_func=lambda seed: point.copy()),
+            chains=1,
+            draws=draws,
+            tune=max(self.settings.tune, 1),
+            seed=int(rng.integers(1, 2**31)),
+            target_accept=TARGET_ACCEPTS[int(state["care"])],
+            save_warmup=False,
+            store_unconstrained=True,
+            progress_bar=False,
+            progress_callback=note,
+            blocking=False,
+        )
+
+    def _first_point(self, start: dict[str, Any], rng: np.random.Generator) -> Floats:
+        """A point jittered about the prior's centre, where the density can be computed."""
+        compiled = self._compiled
+        propose = self._from_values(start) if start else compiled.initial_point_func
+        for _ in range(50):
+            with np.errstate(all="ignore"):
+                point: Floats = propose(int(rng.integers(2**31)))
+            if all(np.isfinite(part).all() for part in compiled.logp_func(point)):
+                return point
+        raise InputError(
+            "The model's density cannot be computed at any starting point. "
+            "Check its priors against the data, and any initial_values."
+        )
+
+    def _from_values(self, start: dict[str, Any]) -> Callable[[int], Floats]:
+        from pymc.initial_point import make_initial_point_fn
+
+        from ermodel.sampling.density import check_sampled
+
+        model = self._model()
+        check_sampled(model, start)
+        propose = make_initial_point_fn(
+            model=model,
+            overrides={name: np.asarray(value, dtype=float) for name, value in start.items()},
+            jitter_rvs={variable for variable in model.free_RVs if variable.name not in start},
+            return_transformed=True,
+        )
+        names = [value.name for value in model.value_vars]
+
+        def flat(seed: int) -> Floats:
+            point = propose(seed)
+            return np.concatenate([np.ravel(point[name]) for name in names])
+
+        return flat
+
+
+def _wait(sampler: Any, on_pause: Callable[[], None]) -> Any:
+    while True:
+        try:
+            return sampler.wait(timeout=0.2)
+        except TimeoutError:
+            on_pause()

@@ -1,0 +1,120 @@
+"""A fitted model as an endless, repeatable stream of draws."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from ermodel.arrays import Arrays, Floats
+from ermodel.models.base import Model
+from ermodel.parallel import thread_map
+from ermodel.sampling.direct import Direct
+from ermodel.sampling.extension import Chains, converge
+from ermodel.sampling.metropolis import Metropolis
+from ermodel.sampling.nuts import Nuts
+from ermodel.sampling.sampler import Run, Sampler
+from ermodel.sampling.settings import Settings
+
+# The numbers of the random streams; 0 is the fit's own.
+CHAIN_STREAM, EFFECT_STREAM, PILOT_STREAM, PARAMETER_STREAM = 1, 2, 3, 4
+BATCHES = 32  # in a round, if the chains mix well enough
+BATCH_ESS = 12  # the effective draws that a batch needs to be nearly independent of the next
+CHUNK = 500_000  # values drawn at once
+
+
+class Posterior:
+    """Round 0 of the stream uses the stored chains, and each later round runs them on as far again.
+
+    So the stream follows from the model, the stored arrays and the settings alone. Without
+    `chains`, the model is fitted. With `final`, there is no round but the first.
+    """
+
+    def __init__(
+        self, model: Model, settings: Settings, chains: Chains | None = None, final: bool = False
+    ) -> None:
+        self.model, self.settings, self.final = model, settings, final
+        self.classes = model.classes
+        self.quiet = settings.quiet
+        self._sampler = _choose_sampler(model, settings)
+        self.cheap = self._sampler.cheap
+        self.chains = chains or converge(self._sampler)
+        self._states = [self.chains.run.state]
+
+    def pilot(self) -> Floats:
+        """A few hundred draws of the effects from all over the chains."""
+        sampled = self.chains.run.flat()
+        total = int(np.prod(self.chains.run.shape))
+        rows = np.linspace(0, total - 1, min(total, 101)).astype(int)
+        picked = {name: values[rows] for name, values in sampled.items()}
+        return self.model.effects(picked, 1, self.settings.rng(PILOT_STREAM))
+
+    def batches(self, number: int) -> list[Callable[[], Iterator[Floats]]]:
+        """Round `number`. Each batch is a stretch of one chain, and yields chunks of effects."""
+        run = self._run(number)
+        chains, draws = run.shape
+        affordable = self.chains.diagnostics.ess_bulk / BATCH_ESS
+        stretches = int(np.clip(min(affordable, BATCHES) // chains, -(-4 // chains), draws))
+        rows = np.arange(chains * draws).reshape(chains, draws)
+        parts = [part for chain in rows for part in np.array_split(chain, stretches)]
+        sampled = run.flat()
+        return [
+            partial(self._effects, sampled, part[0], part[-1] + 1, (number, batch))
+            for batch, part in enumerate(parts)
+        ]
+
+    def parameters(self) -> Arrays:
+        """Every parameter as (chain, draw, ...), one draw for each of the stored ones."""
+        run = self.chains.run
+        total = int(np.prod(run.shape))
+        chunks = list(self._chunks(run.flat(), 0, total, 1))
+
+        def draw(number: int) -> Arrays:
+            rng = self.settings.rng(PARAMETER_STREAM, number)
+            return self.model.parameters(chunks[number], rng)
+
+        whole: Arrays = {}
+        row = 0
+        for chunk in thread_map(draw, range(len(chunks))):
+            rows = len(chunk["theta"])
+            for name, values in chunk.items():
+                if name not in whole:
+                    whole[name] = np.empty((total, *values.shape[1:]), values.dtype)
+                whole[name][row : row + rows] = values
+            row += rows
+        return {name: v.reshape(*run.shape, *v.shape[1:]) for name, v in whole.items()}
+
+    def _run(self, number: int) -> Run:
+        if number == 0:
+            return self.chains.run
+        rng = self.settings.rng(CHAIN_STREAM, number)
+        draws = self.chains.run.shape[1]
+        run = self._sampler.run(self._states[number - 1], draws, rng, lambda _: None)
+        self._states[number : number + 1] = [run.state]
+        return run
+
+    def _effects(
+        self, sampled: Arrays, begin: int, end: int, stream: tuple[int, int]
+    ) -> Iterator[Floats]:
+        rng, repeats = self.settings.rng(EFFECT_STREAM, *stream), self._repeats()
+        for chunk in self._chunks(sampled, begin, end, repeats):
+            yield self.model.effects(chunk, repeats, rng)
+
+    def _repeats(self) -> int:
+        """Draws of the effects for each sampled draw: more where sampling is the dearer part."""
+        if not self.model.conditional:
+            return 1
+        budget, most = (12e6, 8) if self.cheap else (40e6, 64)
+        return int(np.clip(budget / (len(self.classes) * np.prod(self.chains.run.shape)), 1, most))
+
+    def _chunks(self, sampled: Arrays, begin: int, end: int, repeats: int) -> Iterator[Arrays]:
+        most = min(max(CHUNK // len(self.classes), 64) // repeats, self.model.batch)
+        for rows in np.array_split(np.arange(begin, end), -(-(end - begin) // most)):
+            yield {name: values[rows[0] : rows[-1] + 1] for name, values in sampled.items()}
+
+
+def _choose_sampler(model: Model, settings: Settings) -> Sampler:
+    if model.sampler == "direct":
+        return Direct(model.independent, settings)
+    if "nuts" in (model.sampler, settings.sampler):
+        return Nuts(lambda: model.pymc, settings)
+    return Metropolis(lambda: model.pymc, model.batch, settings)

@@ -1,0 +1,75 @@
+"""A Student-t distribution fitted to a posterior with few parameters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+
+from ermodel.arrays import Floats
+
+LogDensity = Callable[[Floats], Floats]
+
+DEGREES = 4  # tails heavier than the posterior's, so that no chain can stick in them
+ADAPTATIONS = 3
+ADAPTATION_DRAWS = 100  # for each parameter
+
+
+@dataclass(frozen=True)
+class Proposal:
+    centre: Floats
+    root: Floats  # a square root of the scale matrix
+
+    def draw(self, count: int, rng: np.random.Generator, widen: float = 1) -> Floats:
+        normal = rng.standard_normal((count, len(self.centre)))
+        stretch = widen * np.sqrt(DEGREES / rng.chisquare(DEGREES, (count, 1)))
+        return np.asarray(self.centre + (normal * stretch) @ self.root.T)
+
+    def log_density(self, points: Floats) -> Floats:
+        """Up to a constant."""
+        distance = np.square(np.linalg.solve(self.root, (points - self.centre).T)).sum(axis=0)
+        return np.asarray(-(DEGREES + len(self.centre)) / 2 * np.log1p(distance / DEGREES))
+
+
+def fit_proposal(density: LogDensity, size: int, rng: np.random.Generator) -> Proposal:
+    """Start from the mode and its curvature, then match the moments of weighted draws."""
+    mode = _mode(density, size)
+    proposal = Proposal(mode, _root_from_curvature(density, mode))
+    for _ in range(ADAPTATIONS):
+        points = proposal.draw(ADAPTATION_DRAWS * (size + 1), rng)
+        log_weights = density(points) - proposal.log_density(points)
+        weights = np.exp(log_weights - log_weights.max())
+        weights /= weights.sum()
+        # A few heavy weights say little about the shape, so they move it only part of the way.
+        trust = 1 / (1 + 5 * size * np.square(weights).sum())
+        centre = weights @ points
+        gaps = points - centre
+        scale = trust * (gaps.T * weights) @ gaps + (1 - trust) * proposal.root @ proposal.root.T
+        centre = trust * centre + (1 - trust) * proposal.centre
+        proposal = Proposal(centre, np.linalg.cholesky(scale))
+    return proposal
+
+
+def _mode(density: LogDensity, size: int) -> Floats:
+    step = 1e-4
+    offsets = step * np.vstack([np.zeros(size), np.eye(size), -np.eye(size)])
+
+    def loss(point: Floats) -> tuple[float, Floats]:
+        values = density(point + offsets)
+        if not np.isfinite(values).all():
+            return 1e30, np.zeros(size)
+        return -float(values[0]), (values[size + 1 :] - values[1 : size + 1]) / (2 * step)
+
+    found = minimize(loss, np.zeros(size), jac=True, method="BFGS", options={"gtol": 0.01})
+    return np.asarray(found.x)
+
+
+def _root_from_curvature(density: LogDensity, mode: Floats) -> Floats:
+    size, step = len(mode), 0.02
+    row, column = step * np.eye(size)[:, None], step * np.eye(size)[None]
+    corners = mode + np.stack([row + column, row - column, column - row, -row - column])
+    values = density(corners.reshape(-1, size)).reshape(4, size, size)
+    with np.errstate(invalid="ignore"):
+        curvature = (values[1] + values[2] - values[0] - values[3]) / (4 * step**2)
+    strengths, directions = np.linalg.eigh(np.where(np.isfinite(curvature), curvature, 0))
+    return np.asarray(directions / np.sqrt(np.maximum(strengths, 0.1)))

@@ -1,0 +1,1 @@
+"""Simulators with known truth, and the studies that score methods against it."""
