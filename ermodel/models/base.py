@@ -1,13 +1,25 @@
 """What the rest of ermodel asks of a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, Protocol
 
 import numpy as np
 
 from ermodel.arrays import Arrays, Floats, Ints
+
+
+class Summary(Protocol):
+    """The posterior of each unit's effect."""
+
+    @property
+    def mean(self) -> Floats: ...
+
+    def quantile(self, q: float) -> Floats: ...
+
+    def mean_of(self, function: Callable[[Floats], Floats]) -> Floats:
+        """The mean of an elementwise function of the effect."""
 
 
 class Model(ABC):
@@ -20,6 +32,7 @@ class Model(ABC):
     sampler: Literal["metropolis", "nuts", "direct"]
     classes: Ints  # units with the same number are ones that the model cannot tell apart
     conditional = True  # False if the effects are among the sampled values, and so fixed by them
+    final = False  # True if there can be no draws beyond the stored ones
     batch = 4096  # how many points' densities fit in memory at once
     dims: Mapping[str, tuple[str, ...]] = {}  # of the parameters; the units' dimension is "unit"
     coords: Mapping[str, Sequence[str]] = {}  # of the other dimensions
@@ -50,6 +63,10 @@ class Model(ABC):
     def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
         """One joint draw of every parameter for each row of `sampled`; `theta` is the effects."""
         return {**sampled, "theta": self.effects(sampled, 1, rng)}
+
+    def estimates(self, summary: Summary) -> Arrays:
+        """Table columns of the model's own, such as `estimate`. They may replace `effect`."""
+        return {}
 
 
 class Spec(Protocol):

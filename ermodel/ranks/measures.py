@@ -1,6 +1,6 @@
 """The rank measures that every table shows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -13,13 +13,23 @@ from ermodel.ranks.tally import Tally
 MAX_SQUARE_UNITS = 10_000  # a full table of rank probabilities is then 800 MB
 
 
-def effect_measures(look: Look) -> Arrays:
-    """Each effect's mean and 90% interval, by column name."""
-    return {
-        "effect": look.lattice.effect(look.effects.mean),
-        "effect_low": look.lattice.effect(look.effects.quantile(0.95)),
-        "effect_high": look.lattice.effect(look.effects.quantile(0.05)),
-    }
+class EffectSummary:
+    """The posterior of each unit's effect, read off a look."""
+
+    def __init__(self, look: Look) -> None:
+        self._tally, self._lattice = look.effects, look.lattice
+        self.mean = self._lattice.effect(self._tally.mean)
+
+    def quantile(self, q: float) -> Floats:
+        return self._lattice.effect(self._tally.quantile(1 - q))
+
+    def mean_of(self, function: Callable[[Floats], Floats]) -> Floats:
+        return self._tally.mean_of(lambda positions: function(self._lattice.effect(positions)))
+
+    def columns(self) -> Arrays:
+        """The mean with its 90% interval."""
+        low, high = self.quantile(0.05), self.quantile(0.95)
+        return {"effect": self.mean, "effect_low": low, "effect_high": high}
 
 
 def rank_measures(ranks: Tally) -> Arrays:

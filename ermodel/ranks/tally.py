@@ -4,7 +4,7 @@ A position is a whole number from 1, the best, to `levels`: a rank, or an effect
 fine lattice. Memory grows with the number of units, never with its square.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -99,14 +99,28 @@ class Tally:
             position = np.clip(self._interpolated(self.layout.around, q), after, position)
         return np.asarray(position[self.layout.classes])
 
+    def mean_of(self, function: Callable[[Floats], Floats]) -> Floats:
+        """The mean of a smooth function of the position, where there are many levels."""
+        bins = self.layout.around
+        assert bins is not None
+        ends = np.clip(bins.edges + bins.origin[:, None], 0, self.layout.levels)
+        middles = (ends + np.hstack([ends[:, :1], ends[:, :-1]]) + 1) / 2
+        shares = self._shares()
+        middles += (self.means.mean - (shares * middles).sum(axis=1))[:, None]
+        values = function(np.where(shares > 0, middles, self.means.mean[:, None]))
+        return np.asarray((shares * values).sum(axis=1)[self.layout.classes])
+
     def worth(self, units: Bools) -> float:
         """How many independent draws would give these units' probabilities as precisely."""
         rows = self.at_marks[np.unique(self.layout.classes[units])]
         noise = float(np.square(np.round(rows.error, 12)).sum())
         return float((rows.mean * (1 - rows.mean)).sum()) / noise if noise else np.inf
 
+    def _shares(self) -> Floats:
+        return np.asarray(self.around / (self.draws * self.layout.sizes[:, None]))
+
     def _interpolated(self, bins: Bins, q: float) -> Ints:
-        shares = np.asarray(self.around) / (self.draws * self.layout.sizes[:, None])
+        shares = self._shares()
         at_most = shares.cumsum(axis=1)
         reached = np.argmax(at_most >= q - ROUNDING, axis=1)
         row = np.arange(len(reached))

@@ -12,7 +12,7 @@ from ermodel.arrays import Arrays, Ints
 from ermodel.errors import NotConvergedError
 from ermodel.models.base import Spec
 from ermodel.ranks.looks import Looks
-from ermodel.ranks.measures import cumulative_probabilities, effect_measures
+from ermodel.ranks.measures import EffectSummary, cumulative_probabilities
 from ermodel.ranks.tally import EXACT_LEVELS, Tally
 from ermodel.results.result import Result
 from ermodel.results.table import ranked_table
@@ -103,7 +103,9 @@ class Fit(Result):
 
     @cached_property
     def _columns(self) -> Arrays:
-        return {**effect_measures(self.looks.first), **self.spec.columns(self.data)}
+        effects = EffectSummary(self.looks.first)
+        estimates = self.posterior.model.estimates(effects)
+        return {**effects.columns(), **self.spec.columns(self.data), **estimates}
 
     @cached_property
     def _table(self) -> pd.DataFrame:

@@ -26,13 +26,11 @@ class Posterior:
     """Round 0 of the stream uses the stored chains, and each later round runs them on as far again.
 
     So the stream follows from the model, the stored arrays and the settings alone. Without
-    `chains`, the model is fitted. With `final`, there is no round but the first.
+    `chains`, the model is fitted. A `final` model has no round but the first.
     """
 
-    def __init__(
-        self, model: Model, settings: Settings, chains: Chains | None = None, final: bool = False
-    ) -> None:
-        self.model, self.settings, self.final = model, settings, final
+    def __init__(self, model: Model, settings: Settings, chains: Chains | None = None) -> None:
+        self.model, self.settings, self.final = model, settings, model.final
         self.classes = model.classes
         self.quiet = settings.quiet
         self._sampler = _choose_sampler(model, settings)
