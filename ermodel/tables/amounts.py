@@ -39,7 +39,7 @@ class Amounts:
     """The cells that could be costs, from the columns that played no other part."""
 
     # A row for each distinct text of a unit: "column" (a position in `columns`), "unit", "text",
-    # "source" (a position in `sources`) and "row".
+    # "source" (a position in `sources`) and "row". A unit with no amount has one empty text.
     cells: pd.DataFrame = field(default_factory=pd.DataFrame)
     columns: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
@@ -55,7 +55,8 @@ class Amounts:
     def costs(self, column: str, names: list[str], needed: Bools) -> Floats:
         """Each needed unit's cost, and NaN for the others."""
         cells = self._cells_of(column)
-        cells = cells[needed[cells["unit"].to_numpy()]].reset_index(drop=True)
+        cells = cells[needed[cells["unit"].to_numpy()]]
+        blanks, cells = cells[cells["text"] == ""], cells[cells["text"] != ""]
         values = self._values(cells)
         units = cells["unit"].to_numpy()
         costs = np.full(len(names), np.nan)
@@ -66,9 +67,12 @@ class Amounts:
                 f"{quote(names[unit])} has two costs: {self._cell(cells, clash[0])}, and "
                 f"{self._cell(cells, np.flatnonzero(units == unit)[-1])}. Make them agree."
             )
-        if lacking := [names[unit] for unit in np.flatnonzero(needed & np.isnan(costs))]:
+        if (lacking := np.flatnonzero(needed & np.isnan(costs))).size:
+            blank = np.flatnonzero(blanks["unit"].isin(lacking))
+            place = self._place(blanks, blank[0]) if blank.size else f"Column {quote(column)}"
             raise InputError(
-                f"Column {quote(column)} gives no cost for {quoted(lacking)}. Add each amount."
+                f"{place}: no cost is given for {quoted([names[unit] for unit in lacking])}. "
+                "Add each amount."
             )
         return costs
 
@@ -103,9 +107,12 @@ class Amounts:
         return values
 
     def _cell(self, cells: pd.DataFrame, position: int | np.integer) -> str:
+        return f"{self._place(cells, position)}: {quote(cells['text'].iloc[int(position)])}"
+
+    def _place(self, cells: pd.DataFrame, position: int | np.integer) -> str:
         cell = cells.iloc[int(position)]
         source, column = self.sources[cell["source"]], self.columns[cell["column"]]
-        return f"{source}, row {cell['row']}, column {quote(column)}: {quote(cell['text'])}"
+        return f"{source}, row {cell['row']}, column {quote(column)}"
 
 
 def _amount(digits: str, proven: str | None) -> float:

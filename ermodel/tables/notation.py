@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from ermodel.tables.wording import TYPESET
+
 OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -18,14 +20,13 @@ def _pattern(mark: str) -> re.Pattern[str]:
 
 _NUMBER = {mark: _pattern(mark) for mark in OTHER_MARK}
 _TWO_WAYS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
-_SIGNS = str.maketrans("−–’\N{LEFT SINGLE QUOTATION MARK}", "--''")
 
 
 def plain(text: str) -> str:
     """The text with typographic signs, spaces and full-width digits in their ASCII forms."""
     if text.isascii() or any(sign.isdigit() and not sign.isdecimal() for sign in text):
         return text  # a raised footnote mark must not become a digit
-    return unicodedata.normalize("NFKC", text).translate(_SIGNS)
+    return unicodedata.normalize("NFKC", text).translate(TYPESET)
 
 
 def number(text: str, mark: str = ".") -> float:

@@ -7,15 +7,15 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
+_INVISIBLE = str.maketrans("\xa0\u202f", "  ", "\ufeff\u200b\u200e\u200f\u2060\xad")
 
 
 def tidy(text: str) -> str:
-    """The text without what nobody can see: outer spaces, and how its accents are encoded."""
+    """The text without what nobody can see: outer spaces, kinds of space, encodings of accents."""
     if not text.isascii():
         text = text.encode(errors="replace").decode()  # a lone surrogate could never be saved
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
-    return text.strip()
+    return text.replace("\0", "").strip()
 
 
 def text_of(value: object) -> str:

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import SupportsInt
 
 LONGEST_QUOTE = 60
+TYPESET = str.maketrans("\u2018’“”\u2010\u2011–—−", "''\"\"-----")
 
 
 def option(name: str) -> str:
@@ -35,7 +36,9 @@ def quoted(texts: Collection[str], most: int = 10) -> str:
 
 
 def fold(text: str) -> str:
-    """What is left of a name when letter case and spacing do not count."""
+    """What is left of a name when letter case, spacing and typeset punctuation do not count."""
+    if not text.isascii():
+        text = text.translate(TYPESET)
     return "".join(text.casefold().split())
 
 

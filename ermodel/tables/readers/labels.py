@@ -1,7 +1,7 @@
 """Labels: present, unmistakable, and in an order that the rows' order does not affect."""
 
 import re
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ermodel.tables.sources.column import Column
 from ermodel.tables.sources.table import Table
 from ermodel.tables.wording import fold, listing, quote
 
-_PADDED = re.compile(r"^0\d|\d\.0+$", re.MULTILINE)
+_PADDED = re.compile(r"\x000\d|\.0+\x00")
 
 
 def labelled_rows(
@@ -45,14 +45,15 @@ def read_labels(table: Table, name: str, log: Log) -> Column:
     """A column of labels with its texts sorted, so that its codes can number the units."""
     column = table[name]
     texts = column.texts.tolist()
-    if twins := _alike(texts, fold):
+    joined = "\0".join(texts)  # one long text is far quicker to search than many short ones
+    if twins := _alike(texts, fold(joined).split("\0")):
         one, other = (int(np.argmax(column.codes == texts.index(text))) for text in twins[0][:2])
         raise InputError(
-            f"{Cells(table, [name]).quoted(other)} differs only in letter case or spacing from "
-            f"{quote(column[one])} ({table.place(one)}). Spell them alike if they are the same, "
-            "or give them clearly different labels."
+            f"{Cells(table, [name]).quoted(other)} differs only in case, spacing or punctuation "
+            f"from {quote(column[one])} ({table.place(one)}). Spell them alike if they are the "
+            "same, or give them clearly different labels."
         )
-    if _PADDED.search("\n".join(texts)) and (twins := _alike(texts, _unpadded)):
+    if _PADDED.search(f"\0{joined}\0") and (twins := _alike(texts, list(map(_unpadded, texts)))):
         pairs = listing(sorted(" and ".join(map(quote, sorted(twin))) for twin in twins))
         log.notes.append(f"In column {quote(name)}, these labels were kept apart: {pairs}.")
     return in_order(column)
@@ -61,7 +62,7 @@ def read_labels(table: Table, name: str, log: Log) -> Column:
 def in_order(column: Column) -> Column:
     """The same column with its texts sorted, numbers at their ends by value: P2 before P10."""
     texts = column.texts.tolist()
-    keys = [f"{text.rstrip('0123456789')}\0{len(text):06}{text}" for text in texts]
+    keys = [f"{text.rstrip('0123456789')}\0{chr(min(len(text), 255))}{text}" for text in texts]
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
     position = np.empty_like(order)
     position[order] = np.arange(len(order))
@@ -73,17 +74,16 @@ def within(outer: Column, inner: Column, source: str) -> Column:
     pairs, codes = np.unique(outer.codes * len(inner.texts) + inner.codes, return_inverse=True)
     first, second = np.divmod(pairs, len(inner.texts))
     texts = outer.texts[first] + "/" + inner.texts[second]
-    if twins := _alike(texts.tolist(), str):
+    if twins := _alike(texts.tolist(), texts.tolist()):
         raise InputError(f"{source}: two labels would both be {quote(twins[0][0])}. Rename one.")
     return Column(texts, codes)
 
 
-def _alike(texts: list[str], spelling: Callable[[str], Hashable]) -> list[list[str]]:
+def _alike(texts: list[str], spellings: list[str]) -> list[list[str]]:
     """The groups of texts that have the same spelling."""
-    spellings = list(map(spelling, texts))
     if len(set(spellings)) == len(texts):
         return []
-    groups: dict[Hashable, list[str]] = {}
+    groups: dict[str, list[str]] = {}
     for text, spelt in zip(texts, spellings, strict=True):
         groups.setdefault(spelt, []).append(text)
     return [group for group in groups.values() if len(group) > 1]

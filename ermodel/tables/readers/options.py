@@ -69,7 +69,7 @@ def weights(criteria: object) -> dict[str, float]:
     items = comma_list(criteria) if isinstance(criteria, str) else texts_of(criteria)
     found: dict[str, float] = {}
     for column, value in _pairs("criteria", criteria, items, "A=0.5,B=0.3,C=0.2"):
-        weight = number("".join(texts_of(value)[:2]).removesuffix("%"))
+        weight = number("|".join(texts_of(value)).removesuffix("%"))
         if not 0 < weight < math.inf or column in found:
             raise InputError(
                 f"{option('criteria')} needs one weight above zero for {quote(column)}, "

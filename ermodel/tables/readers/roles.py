@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from ermodel.errors import InputError
 from ermodel.tables.sources.table import Table
@@ -24,6 +25,7 @@ LABELS = ("proposal", "assessor", "panel", "unit", "site")
 LABEL_ENDINGS = ("", "id", "no", "nr", "number", "name", "code", "label")
 
 
+@lru_cache(maxsize=2**15)
 def key(name: str) -> str:
     """A column's name without case, spaces or joining marks."""
     return re.sub(r"[\s_.-]", "", name.casefold())
@@ -66,11 +68,11 @@ class Role:
             return matching(self.given, names)
         endings = LABEL_ENDINGS if self.name in LABELS else ("",)
         keys = [key(name) for name in names]
-        for words in ([self.name], SYNONYMS.get(self.name, "").split()):
-            for tried in (endings[: 1 if words == [self.name] else 0], endings):
-                wanted = {key(word) + ending for word in words for ending in tried}
-                if found := [name for name, k in zip(names, keys, strict=True) if k in wanted]:
-                    return found
+        synonyms = SYNONYMS.get(self.name, "").split()
+        for words, tried in (([self.name], [""]), ([self.name], endings), (synonyms, endings)):
+            wanted = {key(word) + ending for word in words for ending in tried}
+            if found := [name for name, k in zip(names, keys, strict=True) if k in wanted]:
+                return found
         return matching("id", names) if self.name == "proposal" else []
 
     def find(self, table: Table, taken: Iterable[str | None] = ()) -> str | None:
@@ -98,11 +100,13 @@ def find_columns(table: Table, roles: Sequence[Role], required: Sequence[str]) -
     """The column of each role that has one. No column plays two."""
     found: dict[str, str] = {}
     for role in sorted(roles, key=lambda role: role.given is None):
-        column = (role.require if role.name in required else role.find)(table, found.values())
+        column = role.find(table, found.values())
+        if column is None and role.name in required:
+            column = role.require(table)  # refused as missing or, below, as taken
         if column in found.values():
             other = next(name for name in found if found[name] == column)
             raise InputError(
-                f"{table.source}: {option(other)} and {option(role.name)} both name the column "
+                f"{table.source}: {option(other)} and {option(role.name)} both fall on the column "
                 f"{quote(str(column))}. Give each its own."
             )
         if column is not None:

@@ -75,15 +75,18 @@ def _why_unusable(spare: Spare, name: str, rows: Ints) -> str | None:
 
 
 def _cells(spare: Spare, name: str, rows: Ints, position: int, sources: int) -> pd.DataFrame:
+    # A unit with no amount keeps one blank cell, so that a refusal can point at it.
+    bare = np.flatnonzero((spare.unit >= 0) & ~np.isin(spare.unit, spare.unit[rows]))
+    bare = bare[~pd.Index(spare.unit[bare]).duplicated()]
     column = spare.table.columns[name].take(rows)
-    texts = column.texts
+    rows, texts = np.concatenate([rows, bare]), column.texts
     if column.typed:  # a fourth decimal keeps a stored 1.125 from looking like thousands
         texts = np.array([text + "0" if doubtful_mark(text) else text for text in texts], object)
     return pd.DataFrame(
         {
             "column": np.full(len(rows), position),
             "unit": spare.unit[rows],
-            "text": pd.array(texts[column.codes], dtype="str"),
+            "text": pd.array(np.append(texts[column.codes], [""] * len(bare)), dtype="str"),
             "source": spare.table.sheet[rows] + sources,
             "row": spare.table.rows[rows],
         }

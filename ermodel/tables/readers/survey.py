@@ -1,8 +1,9 @@
 """Read the counts of a survey."""
 
 import numpy as np
+import pandas as pd
 
-from ermodel.arrays import Floats
+from ermodel.arrays import Floats, Ints
 from ermodel.errors import InputError
 from ermodel.tables.readers import options
 from ermodel.tables.readers.cells import Cells
@@ -64,7 +65,7 @@ def read_survey(
     rows = visits % len(table)
     usable = np.bincount(rows, minlength=len(table)) > 0
     units, unit = roster.units(usable, [*counted_in, *effort_in], info, log)
-    order = np.lexsort((efforts[visits], counts[visits], unit[rows]))
+    order = _visit_order(unit[rows], counts[visits], efforts[visits])
     sites = counted(len(units), "site")
     facts = [
         f"{sites}, each with one count."
@@ -76,6 +77,15 @@ def read_survey(
     used = options.given(site=role.given, count=count, effort=effort) | selection.options()
     account = log.account(table.source, facts, units, used)
     return Survey(units, unit[rows][order], counts[visits][order], efforts[visits][order], account)
+
+
+def _visit_order(site: Ints, count: Floats, effort: Floats) -> Ints:
+    """By site, count and effort. One integer key sorts several times as fast as three columns."""
+    combined = site
+    for values in (count, effort):
+        ranks, distinct = pd.factorize(values, sort=True)
+        combined = pd.factorize(combined, sort=True)[0] * len(distinct) + ranks
+    return np.argsort(combined)
 
 
 def _effort_columns(
@@ -139,7 +149,8 @@ def _visits(
     if (idle := np.flatnonzero(made & (efforts == 0))).size:
         log.left_out.append(f"{table.places(idle % len(table))}: no visit, as the effort is zero.")
     visits = made.reshape(-1, len(table)).sum(axis=0)
-    if len(effort_in) < len(counts_in) and np.array_equal(efforts[: len(table)], visits):
+    telling = np.ptp(visits) > 0 or "visit" in key(effort_in[0])
+    if len(effort_in) < len(counts_in) and telling and (efforts[: len(table)] == visits).all():
         raise InputError(
             f"{table.source}: column {quote(effort_in[0])} is the number of visits, not the effort "
             f"of each. With a column for each visit, leave out {option('effort')} and that column."

@@ -28,7 +28,8 @@ class Column:
         """From an array of strings."""
         codes, distinct = pd.factorize(cells)
         texts = distinct.tolist()
-        tidied = list(map(tidy, texts))
+        joined = "".join(texts)
+        tidied = list(map(str.strip if joined.isascii() and "\0" not in joined else tidy, texts))
         if tidied == texts:
             return cls(distinct, codes)
         merged, distinct = pd.factorize(np.array(tidied, dtype=object))

@@ -30,6 +30,8 @@ def read_frame(frame: pd.DataFrame) -> Table:
 
 
 def _column(values: "pd.Series[Any] | pd.Index[Any]") -> Column:
+    if isinstance(values.dtype, pd.StringDtype):
+        return Column.of_texts(values.to_numpy(dtype=object, na_value=""))
     if values.dtype.kind in "iufb" and not isinstance(values.dtype, pd.SparseDtype):
         codes, distinct = values.array.factorize()
         texts = [text_of(value) for value in np.asarray(distinct)]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
@@ -19,6 +20,7 @@ from ermodel.tables.values import tidy
 
 SEPARATORS = ",;\t|"
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_SAVE = "Save the table as CSV UTF-8 or as xlsx."
 SAMPLE = 1_000_000  # characters in which to look for the header
 
 
@@ -42,14 +44,19 @@ def read_text(file: str, data: bytes, recognise: Recognise) -> Table:
 def _decode(file: str, data: bytes) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
-    # Codes and figures are not prose, so they are judged by neither its language nor its tidiness.
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1e9, language_threshold=2).best()
-    if match is None or "\0" in str(match):
+    # Tables are not prose, so the library's sense of tidy text misleads: a single − makes it prefer
+    # Windows-1252. Valid multi-byte sequences are the better evidence.
+    fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = max(fits, key=lambda fit: fit.multi_byte_usage, default=None)
+    if match is None:
         raise InputError(
-            f"{file} is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252. "
-            "Save the table as CSV UTF-8 or as xlsx."
+            f"{file} is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252. {_SAVE}"
         )
-    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), match.encoding
+    text = str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{file}, line {line} holds a NUL character, which text does not. {_SAVE}")
+    return text, match.encoding
 
 
 def _head(text: str, separator: str) -> list[list[str]]:
@@ -121,11 +128,13 @@ def _check_swallowed_rows(file: str, grid: list[Column], separator: str) -> None
     """Two stray quotation marks make one cell of all the rows between them."""
 
     def holds_rows(text: str) -> bool:
-        counts = [line.count(separator) for line in text.split("\n")] if "\n" in text else []
+        counts = [line.count(separator) for line in text.split("\n")]
         whole = len(grid) - 1
         return len(counts) > 1 and {counts[0] + counts[-1], *counts[1:-1]} == {whole}
 
     for column in grid if len(grid) > 1 else []:
+        if "\n" not in "".join(column.texts):
+            continue
         if (rows := np.flatnonzero(column.matches(holds_rows))).size:
             raise InputError(
                 f"{file}, row {rows[0] + 1}: a quotation mark opens a cell that seems to take in "
