@@ -37,7 +37,8 @@ class Units:
     def names(self) -> list[str]:
         """A unique name for each unit: its label, after its panel where labels repeat."""
         label = self.labels[self.noun]
-        return (label if label.is_unique else self.labels["panel"] + "/" + label).tolist()
+        unique = "panel" not in self.labels or label.is_unique
+        return (label if unique else self.labels["panel"] + "/" + label).tolist()
 
     def words(self) -> list[list[str]]:
         """The labels as plain lists, one for each column."""

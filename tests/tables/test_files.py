@@ -77,6 +77,25 @@ def test_unusual_labels_survive_every_encoding_that_can_hold_them(label, visits,
             assert label in read_survey(write(text, encoding=encoding)).units.names, encoding
 
 
+def test_quotation_marks_inside_cells_are_text(write):
+    for cell in ('"12"" pipe"', '12" pipe'):
+        survey = read_survey(write(f'site,count\n{cell},1\n"a,b,\nc",2\n'))
+        assert survey.units.names == ['12" pipe', "a,b,\nc"]
+
+
+def test_values_in_a_column_with_no_name_are_pointed_out(write):
+    survey = read_survey(write("site,count,\na,4,5\nb,3,\n"))
+    assert survey.account.notes == ("table.csv: column 3 has values but no name.",)
+
+
+@pytest.mark.parametrize("letter", "aé")
+def test_labels_of_any_length_are_told_apart_by_their_last_character(letter, write):
+    for length in (3, 7, 8, 15, 16, 30, 31, 32, 300):
+        labels = [letter * length + end for end in ("", "x", "y")]
+        table = "site,count\n" + "".join(f"{label},1\n" for label in labels)
+        assert read_survey(write(table)).units.names == labels
+
+
 def test_rows_are_numbered_as_in_the_spreadsheet(write, workbook, refused):
     text = 'Title\n\nsite,count,note\na,1,"two\nlines"\n\nb,many,\n'
     refused("table.csv, row 6, column 'count': 'many'", read_survey, write(text))

@@ -28,6 +28,8 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_any_column_type_gives_the_same_votes_and_is_left_as_it_was(form, write):
+    if form == "arrow":
+        pytest.importorskip("pyarrow")
     frame = FORMS[form](pd.read_csv(io.StringIO(TEXT)))
     before = frame.copy(deep=True)
     votes = read_votes(frame, best="high")

@@ -74,6 +74,13 @@ def test_a_small_count_that_equals_the_rest_is_ranked_with_a_note(write):
     assert "'d' equals the sum" in survey.account.notes[0]
 
 
+def test_a_total_under_visits_or_individuals_is_noticed(write, refused):
+    visits = write("site,y1,y2,y3\na,1,2,3\nb,4,5,7\nc,9,9,1\nCounty,14,16,11\n")
+    refused("'County' is the sum", read_survey, visits, count="y*")
+    people = write("unit,estimate\na,11\na,12\nb,11\nb,10\nEngland,44")
+    refused("'England' is the sum", read_league, people, best="low")
+
+
 def test_a_total_of_rounded_efforts_is_noticed(write, refused):
     table = write("site,count,effort\na,10,1.33\nb,20,2.33\nc,7,1.33\nRegion,37,5.0\n")
     refused("'Region' is the sum", read_survey, table)

@@ -83,6 +83,10 @@ def test_a_proposal_with_no_valid_vote_is_named(read, long_votes):
     assert votes.sha256() == read(long_votes).sha256()
 
 
+def test_an_assessor_called_na_is_pointed_out(read, long_votes):
+    assert "'NA' was read as one assessor" in read(long_votes.replace("Li", "NA")).account.notes[0]
+
+
 def test_one_proposal_cannot_be_ranked(read, refused):
     refused("at least two", read, HEAD + "a,x,1\na,y,2\nb,x,\n")
 

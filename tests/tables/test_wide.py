@@ -54,6 +54,12 @@ def test_a_summary_column_under_any_name_is_questioned(wide, values, reason, ref
     assert len(read(table, assessor_columns="*", drop="Zed").assessors) == 5
 
 
+def test_an_assessor_called_max_is_not_left_out_as_a_summary(wide, refused):
+    table = named(wide).rename(columns={"Ann": "Max", "Bo": "Min Li"})
+    refused("'Max' could be a person", read, table, assessor_columns="*")
+    assert len(read(table, assessor_columns="*,Max").assessors) == 5
+
+
 def test_a_column_named_in_full_is_an_assessor(wide):
     assert "Sum" in read(wide.assign(Sum=3), assessor_columns=["voter*", "Sum"]).assessors
 

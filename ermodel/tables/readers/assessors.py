@@ -9,6 +9,7 @@ import pandas as pd
 
 from ermodel.arrays import Ints
 from ermodel.errors import InputError
+from ermodel.tables.readers.cells import is_missing
 from ermodel.tables.readers.labels import in_order, read_labels, within
 from ermodel.tables.readers.layout import Layout
 from ermodel.tables.readers.log import Log
@@ -55,6 +56,8 @@ class Seats:
 
     def check_plain(self, is_wide: bool, pooled: bool, log: Log) -> None:
         """Ask what the labels stand for, unless it is plain that each is one person."""
+        if unknown := [text for text in self.labels.texts if is_missing(text)]:
+            log.notes.append(f"{quoted(unknown)} was read as one assessor's name, not as unknown.")
         if are_slots(self.labels.texts.tolist()):
             self._question_slots(is_wide, log)
         if self.panels and pooled:

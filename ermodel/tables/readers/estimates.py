@@ -68,6 +68,8 @@ def _pooled(entries: Entries, values: Floats, usable: Bools) -> Summary:
         )
     if entries.rows_per_unit < 1.5:  # far likelier a table of means with a few units twice
         entries.check_one_row_each(f" {_ASK}")
+    if not (values < 0).any():  # with both signs, some value is often the sum of the rest
+        entries.check_sums(values)
     means = groups.sum(values) / counts
     deviations = np.zeros(len(values))
     deviations[groups.rows] = values[groups.rows] - means[groups.unit]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
+import pandas as pd
 
 from ermodel.errors import InputError
 from ermodel.tables.readers.cells import Cells, is_missing
@@ -62,8 +63,10 @@ def read_labels(table: Table, name: str, log: Log) -> Column:
 def in_order(column: Column) -> Column:
     """The same column with its texts sorted, numbers at their ends by value: P2 before P10."""
     texts = column.texts.tolist()
-    keys = [f"{text.rstrip('0123456789')}\0{chr(min(len(text), 255))}{text}" for text in texts]
-    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
+    stems = np.array([text.rstrip("0123456789") for text in texts], dtype=object)
+    lengths = np.fromiter(map(len, texts), np.intp, len(texts))
+    order = np.array(sorted(range(len(texts)), key=texts.__getitem__), dtype=np.intp)
+    order = order[np.lexsort((lengths[order], pd.factorize(stems, sort=True)[0][order]))]
     position = np.empty_like(order)
     position[order] = np.arange(len(order))
     return Column(column.texts[order], position[column.codes])

@@ -31,7 +31,7 @@ class Groups:
     def sum(self, values: Floats) -> Floats:
         """Each unit's sum, added in rising order so that the rows' order cannot show in it."""
         values = values[self.rows]
-        order = np.argsort(values)
+        order = slice(None) if (values == np.rint(values)).all() else np.argsort(values)
         return np.asarray(np.bincount(self.unit[order], values[order]), dtype=float)
 
     def value(self, values: Floats) -> Floats:

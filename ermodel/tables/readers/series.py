@@ -9,13 +9,13 @@ from ermodel.arrays import Floats
 from ermodel.errors import InputError
 from ermodel.tables.notation import any_number
 from ermodel.tables.readers.log import Log
-from ermodel.tables.readers.roles import expand, matching, no_column
+from ermodel.tables.readers.roles import expand, key, matching, no_column
 from ermodel.tables.sources.table import Table
 from ermodel.tables.wording import option, quote, quoted
 
 # Words in the name of a column that sums up a row, or describes it.
 _SUMMARY = (
-    "mean|average|avg|median|total|sum|sd|std|stdev|min|max|rank|ranking|overall|final|consensus|"
+    "mean|average|avg|median|total|sum|sd|std|stdev|rank|ranking|overall|final|consensus|"
     "fund|funded|funding|award|awarded|decision|outcome|result|status|amount|cost|budget|requested|"
     "title|comments?|notes?|remarks?|year|date|effort"
 )
@@ -60,6 +60,8 @@ def _check_strangers(table: Table, name: str, columns: list[str], trusted: set[s
     for column in doubted:
         if re.fullmatch(r"\(column \d+\)|Unnamed: \d+", column):
             raise stranger(table, name, column, "has no name")
+        if re.fullmatch(r"(?:min|max)(?:imum)?(?:score|grade|count)?", key(column)):
+            raise stranger(table, name, column, "could be a person or a summary")
     if len(columns) < 3 or not doubted:
         return
     total, present, squares = np.zeros((3, len(table)))

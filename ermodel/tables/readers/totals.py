@@ -75,6 +75,8 @@ def check_sums(
 def _sum_rows(columns: list[Floats]) -> tuple[Ints, bool]:
     """The rows that are sums, and whether that is too much to be chance."""
     columns = [values for values in columns if values.any()]
+    if any(3 * np.abs(values).max() < abs(values.sum()) for values in columns):
+        return np.zeros(0, dtype=np.intp), False  # no row comes near half of the column's sum
     parts = int(np.any(columns, axis=0).sum()) - 1
     if parts < 2:
         return np.zeros(0, dtype=np.intp), False
@@ -82,7 +84,7 @@ def _sum_rows(columns: list[Floats]) -> tuple[Ints, bool]:
     for values in columns:
         rounding = 0.005 if (values % 1).any() else 0.0
         sums &= np.isclose(values, values.sum() - values, rtol=rounding, atol=0)
-    large = max(values.sum() / 2 for values in columns) >= SMALL_SUM
+    large = sum(values.sum() / 2 for values in columns) >= SMALL_SUM
     return np.flatnonzero(sums), bool(large and (parts > 2 or len(columns) > 1))
 
 

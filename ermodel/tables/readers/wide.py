@@ -6,10 +6,11 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from ermodel.errors import InputError
+from ermodel.tables.notation import any_number
 from ermodel.tables.readers.cells import is_missing
 from ermodel.tables.readers.log import Log
 from ermodel.tables.readers.options import comma_list
-from ermodel.tables.readers.roles import SYNONYMS, key, matching
+from ermodel.tables.readers.roles import SYNONYMS, expand, key, matching
 from ermodel.tables.readers.series import describes_row, rough_numbers, series_columns, stranger
 from ermodel.tables.sources.table import Table
 from ermodel.tables.wording import option, quote, quoted
@@ -53,7 +54,10 @@ def assessor_columns(
         _check_leftovers(table, found, [name for name in free if name not in found])
     if not found:
         raise InputError(f"{table.source}: name the columns of grades with {option(OPTION)}.")
-    if others := [name for name in free if name not in found and table.columns[name].filled.any()]:
+    matched = {*found, *(name for pattern in patterns for name in expand(pattern, free))}
+    if others := [
+        name for name in free if name not in matched and table.columns[name].filled.any()
+    ]:
         log.left_out.append(f"Columns not read as assessors: {quoted(others, 30)}.")
     return found
 
@@ -61,9 +65,11 @@ def assessor_columns(
 def _check_leftovers(table: Table, found: list[str], others: list[str]) -> None:
     """Ask about a column outside the series that holds grades too, such as Chair."""
     grades = {text for name in found for text in table[name].texts if not is_missing(text)}
+    top = max((value for value in map(any_number, grades) if value > 0), default=0)
     for name in others:
         texts = [text for text in table.columns[name].texts if not is_missing(text)]
-        if not describes_row(name) and 2 * sum(text in grades for text in texts) > len(texts):
+        alike = sum(text in grades or 0 < any_number(text) <= 1.5 * top for text in texts)
+        if not describes_row(name) and 2 * alike > len(texts):
             raise InputError(
                 f"{table.source}: column {quote(name)} may hold grades, like {quoted(found, 3)}. "
                 f"Say which columns are assessors with {option(OPTION)}."

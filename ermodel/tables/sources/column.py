@@ -27,11 +27,15 @@ class Column:
     def of_texts(cls, cells: NDArray[Any]) -> "Column":
         """From an array of strings."""
         codes, distinct = pd.factorize(cells)
-        texts = distinct.tolist()
+        return cls.of_codes(codes, distinct.tolist())
+
+    @classmethod
+    def of_codes(cls, codes: Ints, texts: list[str]) -> "Column":
+        """From positions in a list of distinct texts, which tidying may make equal."""
         joined = "".join(texts)
         tidied = list(map(str.strip if joined.isascii() and "\0" not in joined else tidy, texts))
         if tidied == texts:
-            return cls(distinct, codes)
+            return cls(np.array(texts, dtype=object), codes)
         merged, distinct = pd.factorize(np.array(tidied, dtype=object))
         return cls(distinct, merged[codes])
 

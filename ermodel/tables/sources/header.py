@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -40,6 +41,8 @@ def under_header(file: str, sheet: str, grid: Sequence[Column], recognise: Recog
     remarks = []
     if titles:
         remarks.append(f"{table.source}: the header is row {top + 1}; the rows above were skipped.")
+    unnamed = (n for n, name in enumerate(names, 1) if not name and columns[n - 1].filled.any())
+    remarks += [f"{table.source}: column {n} has values but no name." for n in islice(unnamed, 3)]
     if echoes.sum() > 1:
         remarks.append(f"{table.source}: rows that repeat the header were skipped.")
     return replace(table, remarks=tuple(remarks))

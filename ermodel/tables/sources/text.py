@@ -15,10 +15,12 @@ from ermodel.errors import InputError
 from ermodel.tables.limits import check_limit, check_shape
 from ermodel.tables.sources.column import Column
 from ermodel.tables.sources.header import HEAD, Recognise, header_row, under_header
+from ermodel.tables.sources.split import split_cells
 from ermodel.tables.sources.table import Table
 from ermodel.tables.values import tidy
 
 SEPARATORS = ",;\t|"
+NEWLINE, QUOTE = ord("\n"), ord('"')
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SAVE = "Save the table as CSV UTF-8 or as xlsx."
 SAMPLE = 1_000_000  # characters in which to look for the header
@@ -27,10 +29,10 @@ SAMPLE = 1_000_000  # characters in which to look for the header
 def read_text(file: str, data: bytes, recognise: Recognise) -> Table:
     """The table in a text file, whatever its encoding and separator."""
     text, encoding = _decode(file, data)
-    check_limit(file, "rows", text.count("\n"))
-    separator = max(SEPARATORS, key=lambda mark: _merit(_head(text, mark), recognise))
-    check_limit(file, "cells", text.count(separator))
     encoded = text.encode()
+    check_limit(file, "rows", _occurrences(encoded, "\n"))
+    separator = max(SEPARATORS, key=lambda mark: _merit(_head(text, mark), recognise))
+    check_limit(file, "cells", _occurrences(encoded, separator))
     widths = _row_widths(file, encoded, separator)
     check_shape(file, len(widths), int(widths.max(initial=0)))
     table = under_header(file, "", _grid(file, encoded, separator, widths), recognise)
@@ -52,11 +54,17 @@ def _decode(file: str, data: bytes) -> tuple[str, str]:
         raise InputError(
             f"{file} is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252. {_SAVE}"
         )
-    text = str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = str(match).lstrip("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{file}, line {line} holds a NUL character, which text does not. {_SAVE}")
     return text, match.encoding
+
+
+def _occurrences(data: bytes, character: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, dtype=np.uint8) == ord(character)))
 
 
 def _head(text: str, separator: str) -> list[list[str]]:
@@ -80,10 +88,15 @@ def _merit(head: list[list[str]], recognise: Recognise) -> tuple[int, int, int]:
 
 def _row_widths(file: str, data: bytes, separator: str) -> Ints:
     """Each row's number of cells. pandas pads short rows, which would hide a shifted cell."""
-    if b'"' not in data:
-        characters = np.frombuffer(data.removesuffix(b"\n") + b"\n", dtype=np.uint8)
-        marks = characters[(characters == ord(separator)) | (characters == ord("\n"))]
-        return np.diff(np.flatnonzero(marks == ord("\n")), prepend=-1)
+    characters = np.frombuffer(b"\n" + data.removesuffix(b"\n") + b"\n", dtype=np.uint8)
+    is_quote = characters == QUOTE
+    before_opening = characters[:-1][is_quote[1:]][::2]
+    if np.isin(before_opening, [ord(separator), NEWLINE, QUOTE]).all():
+        # Every other quotation mark opens a cell, so counting them tells what is inside one.
+        marks = characters[is_quote | (characters == ord(separator)) | (characters == NEWLINE)]
+        if before_opening.size:
+            marks = marks[~np.logical_xor.accumulate(marks == QUOTE) & (marks != QUOTE)]
+        return np.diff(np.flatnonzero(marks == NEWLINE))
     lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
@@ -95,21 +108,10 @@ def _row_widths(file: str, data: bytes, separator: str) -> Ints:
 def _grid(file: str, data: bytes, separator: str, widths: Ints) -> list[Column]:
     if not data.strip():
         return []
-    width = int(widths.max())
     try:
-        # A full first row tells pandas the width, whatever titles or blank lines follow.
-        frame = pd.read_csv(
-            io.BytesIO((separator.join("x" * width) + "\n").encode() + data),
-            sep=separator,
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            index_col=False,
-        )
+        grid = split_cells(data, separator, len(widths), int(widths.max(initial=1)))
     except pd.errors.ParserError:
         raise _unclosed_quote(file, data) from None
-    grid = [Column.of_texts(frame[name].to_numpy()) for name in frame]
     if b'"' in data:
         _check_swallowed_rows(file, grid, separator)
     return grid
