@@ -47,9 +47,9 @@ def _decode(file: str, data: bytes) -> tuple[str, str]:
     from charset_normalizer import from_bytes
 
     # Tables are not prose, so the library's sense of tidy text misleads: a single − makes it prefer
-    # Windows-1252. Valid multi-byte sequences are the better evidence.
+    # Windows-1252. Valid multi-byte sequences, which shorten the text, are better evidence.
     fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    match = max(fits, key=lambda fit: fit.multi_byte_usage, default=None)
+    match = min(fits, key=lambda fit: len(str(fit)), default=None)
     if match is None:
         raise InputError(
             f"{file} is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252. {_SAVE}"
