@@ -1,27 +1,45 @@
-"""Random numbers in Latin hypercubes.
+"""Random numbers in randomly shifted Latin hypercubes.
 
-Every draw is an exact, independent-across-units draw, but each unit's values are spread evenly
-over the draws. Rank probabilities then have several times less variance for the same work.
+Within a draw the values are independent, but each unit's values are spread evenly over the
+draws. Rank probabilities then have several times less variance for the same work.
 """
 
+from functools import cache, lru_cache
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from ermodel.arrays import Floats
 
+LEVELS = 2**16  # a lookup is ten times as fast as the normal's inverse; no probability moves 1e-5
+JITTER = 1e-8  # for each unit, so that two of them never tie by sharing a level
+
 
 def uniform(shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
     """Uniform on (0, 1), stratified over all axes but the last."""
-    draws = int(np.prod(shape[:-1]))
-    strata = np.broadcast_to(np.arange(draws, dtype=float)[:, None], (draws, shape[-1]))
-    values = rng.permuted(strata, axis=0, out=np.empty(strata.shape))
-    values += rng.uniform(1e-9, 1 - 1e-9, values.shape)
-    values /= draws
-    return values.reshape(shape)
+    return np.asarray((_levels(shape, rng) + rng.uniform(0.001, 0.999, shape[-1])) / LEVELS)
 
 
 def normal(shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
     """Standard normal, stratified over all axes but the last."""
-    values = uniform(shape, rng)
-    ndtri(values, out=values)
+    values: Floats = _normal_quantiles().take(_levels(shape, rng))
+    values += rng.uniform(-JITTER, JITTER, shape[-1])
     return values
+
+
+def _levels(shape: tuple[int, ...], rng: np.random.Generator) -> NDArray[np.uint16]:
+    """A fixed hypercube, each column shifted at random. The sum wraps around at LEVELS."""
+    shifts = rng.integers(LEVELS, size=shape[-1], dtype=np.uint16)
+    return (_hypercube(int(np.prod(shape[:-1])), shape[-1]) + shifts).reshape(shape)
+
+
+@lru_cache(maxsize=16)
+def _hypercube(draws: int, units: int) -> NDArray[np.uint16]:
+    strata = (np.arange(draws) * LEVELS // draws).astype(np.uint16)
+    return np.random.default_rng(0).permuted(np.tile(strata[:, None], units), axis=0)
+
+
+@cache
+def _normal_quantiles() -> Floats:
+    return np.asarray(ndtri((np.arange(LEVELS) + 0.5) / LEVELS))

@@ -55,7 +55,8 @@ class Look:
     lattice: Lattice
 
     def __add__(self, other: Self) -> "Look":
-        return Look(self.ranks + other.ranks, self.effects + other.effects, self.lattice)
+        effects = self.effects if other.effects is self.effects else self.effects + other.effects
+        return Look(self.ranks + other.ranks, effects, self.lattice)
 
 
 class Counter:
@@ -67,19 +68,25 @@ class Counter:
 
     def __init__(self, pilot: Floats, classes: Ints, focus: Focus) -> None:
         classes = np.unique(classes, return_inverse=True)[1]
+        self._focus = focus
         self.lattice = Lattice.covering(pilot)
         typical_rank = np.median(rank(pilot).middle, axis=0)
         typical_effect = self.lattice.position(np.median(pilot, axis=0)).clip(1, LATTICE_LEVELS)
         self._ranks = Layout(classes, len(classes), typical_rank, focus.ranks)
         self._effects = Layout(classes, LATTICE_LEVELS, typical_effect, focus.effects)
 
-    def count(self, chunks: Iterable[Floats]) -> Look:
-        """Tally one batch, given in chunks of (draws, units)."""
+    def count(self, chunks: Iterable[Floats], earlier: Look | None = None) -> Look:
+        """Tally one batch, given in chunks of (draws, units).
+
+        The effects of an `earlier` look are good enough, unless a decision hangs on them.
+        """
         ranks, effects = Batch(self._ranks), Batch(self._effects)
+        kept = earlier.effects if earlier and not self._focus.effects else None
         for chunk in chunks:
             spans = rank(chunk)
             ranks.add(spans, spans.middle)
-            positions = self.lattice.position(chunk)
-            levels = (positions + 0.5).clip(1, LATTICE_LEVELS).astype(np.intp)
-            effects.add(Spans(levels, levels), positions)
-        return Look(ranks.close(), effects.close(), self.lattice)
+            if kept is None:
+                positions = self.lattice.position(chunk)
+                levels = (positions + 0.5).clip(1, LATTICE_LEVELS).astype(np.intp)
+                effects.add(Spans(levels, levels), positions)
+        return Look(ranks.close(), kept or effects.close(), self.lattice)

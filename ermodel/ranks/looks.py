@@ -72,20 +72,22 @@ class Looks:
 
     def _look(self, doubling: int) -> Look:
         if doubling not in self._taken:
-            total = self._taken[doubling - 1] if doubling else None
-            rounds = range(2**doubling // 2, 2**doubling)
-            counter = self._counter
-            with progress(not self.source.quiet) as report:
-                for number in rounds:
-                    batches = self.source.batches(number)
-                    looks = thread_map(lambda b: counter.count(self._selected(b)), batches)
-                    for done, look in enumerate(looks, start=1):
-                        total = total + look if total else look
-                        share = (number + done / len(batches)) / rounds.stop
-                        report(f"Ranking {total.ranks.draws:,} draws", share)
-            assert total is not None
-            self._taken[doubling] = total
+            self._taken[doubling] = self._doubled(self._taken.get(doubling - 1), doubling)
         return self._taken[doubling]
+
+    def _doubled(self, earlier: Look | None, doubling: int) -> Look:
+        total, counter = earlier, self._counter
+        rounds = range(2**doubling // 2, 2**doubling)
+        with progress(not self.source.quiet) as report:
+            for number in rounds:
+                batches = self.source.batches(number)
+                looks = thread_map(lambda b: counter.count(self._selected(b), earlier), batches)
+                for done, look in enumerate(looks, start=1):
+                    total = total + look if total else look
+                    share = (number + done / len(batches)) / rounds.stop
+                    report(f"Ranking {total.ranks.draws:,} draws", share)
+        assert total is not None
+        return total
 
     def _selected(self, batch: Chunks) -> Iterator[Floats]:
         return (chunk[:, self._columns] for chunk in batch())

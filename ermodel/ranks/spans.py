@@ -28,11 +28,12 @@ def rank(effects: Floats) -> Spans:
     """Rank each row of (draws, units), largest first."""
     units = effects.shape[1]
     order = np.argsort(effects, axis=1)
+    order += np.arange(0, effects.size, units)[:, None]
     places = np.arange(units, 0, -1)
 
     def per_unit(in_order: Ints) -> Ints:
         ranks = np.empty(effects.shape, dtype=np.intp)
-        np.put_along_axis(ranks, order, in_order, axis=1)
+        ranks.reshape(-1)[order] = in_order
         return ranks
 
     ascending = np.sort(effects, axis=1)
@@ -64,7 +65,7 @@ class Bins:
         self.shape = (int(classes.max()) + 1, len(edges))
         self.origin = np.zeros(self.shape[0], dtype=int) if origin is None else origin
         lowest = -int(self.origin.max())
-        self._bin_of = np.searchsorted(edges, np.arange(lowest, edges[-1] + 2)).astype(np.int32)
+        self._bin_of = np.searchsorted(edges, np.arange(lowest, edges[-1] + 2))
         self._shift = self.origin[classes] + lowest
         self._row = classes * (len(edges) + 1)
 
@@ -84,7 +85,8 @@ class Bins:
         return ramp
 
     def _sums(self, values: Ints, weights: Floats | None) -> Floats:
-        cells = self._bin_of[values - self._shift] + self._row
+        cells = self._bin_of.take(values - self._shift)
+        cells += self._row
         rows, bins = self.shape
         flat = None if weights is None else weights.ravel()
         sums = np.bincount(cells.ravel(), flat, minlength=rows * (bins + 1))
