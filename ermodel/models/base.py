@@ -48,6 +48,11 @@ class Model(ABC):
             self.define()
         return model
 
+    @property
+    def work(self) -> int:
+        """Roughly how many values it takes to draw all the effects once."""
+        return len(self.classes)
+
     def define(self) -> None:
         """Add priors and likelihood to the current `pymc.Model`."""
         raise NotImplementedError
@@ -67,6 +72,21 @@ class Model(ABC):
     def estimates(self, summary: Summary) -> Arrays:
         """Table columns of the model's own, such as `estimate`. They may replace `effect`."""
         return {}
+
+    # For model checks. `parameters` is (draws, ...), and results are (draws, observations).
+
+    observation: str | None = None  # what one observation is; None if the model offers no checks
+
+    def observed(self) -> Arrays:
+        """The observations, on the user's scale."""
+        raise NotImplementedError
+
+    def log_likelihood(self, parameters: Arrays) -> Arrays:
+        raise NotImplementedError
+
+    def predict(self, parameters: Arrays, rng: np.random.Generator) -> Arrays:
+        """New observations for the same units, on the user's scale."""
+        raise NotImplementedError
 
 
 class Spec(Protocol):

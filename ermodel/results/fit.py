@@ -16,7 +16,7 @@ from ermodel.ranks.measures import EffectSummary, cumulative_probabilities
 from ermodel.ranks.tally import EXACT_LEVELS, Tally
 from ermodel.results.result import Result
 from ermodel.results.table import ranked_table
-from ermodel.results.tree import posterior_tree
+from ermodel.results.tree import posterior_tree, predictive_tree
 from ermodel.sampling.diagnostics import Diagnostics
 from ermodel.sampling.posterior import Posterior
 from ermodel.sampling.settings import Settings
@@ -68,6 +68,14 @@ class Fit(Result):
     @property
     def background(self) -> list[str]:
         return [*self.account.lines(), *self.spec.describe(self.data), str(self.diagnostics)]
+
+    def predictive(self, draws: int | None = None) -> xr.DataTree:
+        """`idata` with `log_likelihood`, `posterior_predictive` and `observed_data`, for ArviZ.
+
+        `draws` thins each chain to about that many; by default only a large fit is thinned. The
+        attribute `observation` of `log_likelihood` says what LOO leaves out: for panels, one vote.
+        """
+        return predictive_tree(self.idata, self.posterior, self.data.units, draws)
 
     def rank_probabilities(self, cumulative: bool = False) -> xr.DataArray:
         """P(rank = r), or P(rank <= r), with dimensions (unit, rank) and the best unit first."""

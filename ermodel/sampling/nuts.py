@@ -18,6 +18,8 @@ from ermodel.sampling.sampler import Run, Sampler, Tick
 from ermodel.sampling.settings import Settings
 
 TARGET_ACCEPTS = (0.85, 0.95, 0.99)  # each rerun after divergences takes the next
+LOW_RANK_SIZE = 600  # up to here, learning the strongest correlations repays its cost
+HIDDEN = "_coordinates"  # ends the names of variables whose draws are not kept
 STATS = {
     "diverging": "diverging",
     "logp": "lp",
@@ -68,6 +70,7 @@ class Nuts(Sampler):
 
         model = self._model()
         names = [variable.name for variable in [*model.free_RVs, *model.deterministics]]
+        names = [name for name in names if not name.endswith(HIDDEN)]
         return Run(
             {name: gather("posterior", name) for name in names},
             {ours: gather("sample_stats", theirs) for theirs, ours in STATS.items()},
@@ -90,6 +93,7 @@ class Nuts(Sampler):
             tune=max(self.settings.tune, 1),
             seed=int(rng.integers(1, 2**31)),
             target_accept=TARGET_ACCEPTS[int(state["care"])],
+            adaptation="low_rank" if len(point) <= LOW_RANK_SIZE else "diag",
             save_warmup=False,
             store_unconstrained=True,
             progress_bar=False,

@@ -16,10 +16,11 @@ from ermodel.sampling.sampler import Run, Sampler
 from ermodel.sampling.settings import Settings
 
 # The numbers of the random streams; 0 is the fit's own.
-CHAIN_STREAM, EFFECT_STREAM, PILOT_STREAM, PARAMETER_STREAM = 1, 2, 3, 4
+CHAIN_STREAM, EFFECT_STREAM, PILOT_STREAM, PARAMETER_STREAM, PREDICTION_STREAM = range(1, 6)
 BATCHES = 32  # in a round, if the chains mix well enough
 BATCH_ESS = 12  # the effective draws that a batch needs to be nearly independent of the next
-CHUNK = 500_000  # values drawn at once
+CHUNK = 200_000  # values drawn at once, to stay in the cache
+CHUNK_ROWS = 64  # but enough draws to stratify
 
 
 class Posterior:
@@ -101,11 +102,11 @@ class Posterior:
         """Draws of the effects for each sampled draw: more where sampling is the dearer part."""
         if not self.model.conditional:
             return 1
-        budget, most = (12e6, 8) if self.cheap else (40e6, 64)
-        return int(np.clip(budget / (len(self.classes) * np.prod(self.chains.run.shape)), 1, most))
+        budget, most = (6e6, 8) if self.cheap else (40e6, 64)
+        return int(np.clip(budget / (self.model.work * np.prod(self.chains.run.shape)), 1, most))
 
     def _chunks(self, sampled: Arrays, begin: int, end: int, repeats: int) -> Iterator[Arrays]:
-        most = min(max(CHUNK // len(self.classes), 64) // repeats, self.model.batch)
+        most = min(max(CHUNK // (len(self.classes) * repeats), CHUNK_ROWS), self.model.batch)
         for rows in np.array_split(np.arange(begin, end), -(-(end - begin) // most)):
             yield {name: values[rows[0] : rows[-1] + 1] for name, values in sampled.items()}
 

@@ -14,14 +14,15 @@ class Design:
     on one pair, so only the *shared* assessors need a parameter in the fit.
     """
 
-    def __init__(self, votes: Votes) -> None:
+    def __init__(self, votes: Votes, centre: float | None = None) -> None:
+        self.votes = votes
         self.proposals, self.assessors = len(votes.units), len(votes.assessors)
         self.panel = votes.panel
         self.panels = len(votes.panels) if len(votes.panels) > 1 else 0  # how many have an effect
 
-        grade = votes.scale.upward(votes.grade)
+        self.vote_grade = grade = votes.scale.upward(votes.grade)
         self.averages = group_means(votes.proposal, grade)
-        self.centre = float(self.averages.mean())
+        self.centre = float(self.averages.mean()) if centre is None else centre
 
         keys = votes.proposal.astype(np.int64) * self.assessors + votes.assessor
         pairs, self.pair_of_vote, self.repeats = np.unique(
@@ -30,9 +31,8 @@ class Design:
         self.proposal, self.assessor = np.divmod(pairs, self.assessors)
         self.grade = group_means(self.pair_of_vote, grade) - self.centre
         self.extra_votes = len(grade) - len(pairs)
-        self.within_pairs = float(
-            np.square(grade - self.centre - self.grade[self.pair_of_vote]).sum()
-        )
+        gaps = grade - self.centre - self.grade[self.pair_of_vote]
+        self.scatter = np.bincount(self.pair_of_vote, gaps**2)  # of each pair's votes
 
         is_shared = np.bincount(self.assessor) > 1
         self.shared = np.flatnonzero(is_shared)
@@ -47,18 +47,29 @@ class Design:
         """Classes of proposals with the same panel, assessors and grade totals."""
         cell = self.proposal * len(self.kind_repeats) + self.kind
         totals = np.bincount(cell, self.grade + self.centre)[cell]
-        return self.alike(totals)
+        return self._alike(totals)
 
-    def alike(self, *values: Floats | Ints) -> Ints:
+    def equal_grades(self) -> Ints:
+        """Classes of proposals in the same panel with the same grades from the same assessors."""
+        level = np.unique(self.vote_grade, return_inverse=True)[1]
+        if not self.extra_votes:
+            return self._alike(level)
+        return self._alike(_multisets(self.pair_of_vote, level))
+
+    def _alike(self, values: Floats | Ints) -> Ints:
         """Classes of proposals in one panel whose pairs match in assessor, kind and `values`."""
-        rounded = [np.round(v / (np.abs(v).max() or 1), 11) + 0.0 for v in values]
-        columns = pd.DataFrame(dict(enumerate([self.slot, self.kind, *rounded])))
-        codes = columns.groupby(list(columns), sort=True).ngroup().to_numpy()
-        in_order = codes[np.lexsort((codes, self.proposal))]
-        each = np.split(in_order, np.flatnonzero(np.diff(self.proposal)) + 1)
-        seen: dict[tuple[int, bytes], int] = {}
-        keys = zip(self.panel.tolist(), (pairs.tobytes() for pairs in each), strict=True)
-        return np.array([seen.setdefault(key, len(seen)) for key in keys])
+        rounded = np.round(values / (np.abs(values).max() or 1), 11) + 0.0
+        pairs = pd.DataFrame({"slot": self.slot, "kind": self.kind, "value": rounded})
+        codes = pairs.groupby(list(pairs)).ngroup().to_numpy()
+        return _multisets(self.proposal, codes * (self.panels + 1) + self.panel[self.proposal])
+
+
+def _multisets(group: Ints, codes: Ints) -> Ints:
+    """A number for each group that is the same where groups hold the same codes."""
+    order = np.lexsort((codes, group))
+    each = np.split(codes[order], np.flatnonzero(np.diff(group[order])) + 1)
+    seen: dict[bytes, int] = {}
+    return np.array([seen.setdefault(own.tobytes(), len(seen)) for own in each])
 
 
 def group_means(group: Ints, values: Floats) -> Floats:

@@ -13,20 +13,18 @@ from scipy import sparse
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.models import noise
-from ermodel.models.base import Model
+from ermodel.models.panel.base import PanelModel
 from ermodel.models.panel.design import Design
+from ermodel.models.panel.grades import Grades
+from ermodel.models.panel.layers import GroupSum
 from ermodel.models.panel.spreads import Spreads, Variances
-from ermodel.tables.votes import Votes
 
 
-class Integrated(Model):
+class Integrated(PanelModel):
     sampler = "metropolis"
 
-    def __init__(self, votes: Votes, design: Design, spreads: Spreads) -> None:
-        self.design, self.spreads = design, spreads
-        self.classes = design.equal_totals()
-        self.dims = {"nu": ("assessor",), "gamma": ("panel",)}
-        self.coords = {"assessor": votes.assessors, "panel": votes.panels}
+    def __init__(self, design: Design, spreads: Spreads, grades: Grades) -> None:
+        super().__init__(design, spreads, grades)
         self.size = len(design.shared) + design.panels  # of the effects that the factor covers
         self.batch = max(1, min(4096, 2_000_000 // (self.size + 1) ** 2))
 
@@ -38,7 +36,9 @@ class Integrated(Model):
         )
         rows = _rows(design)
         kinds = [design.kind == kind for kind in range(len(design.kind_repeats))]
-        self.totals = [_sum_rows(design.proposal[k], design.proposals) @ rows[k] for k in kinds]
+        self.totals = [
+            GroupSum(design.proposal[k], design.proposals).matrix @ rows[k] for k in kinds
+        ]
         self.terms = np.argwhere(self.patterns[:, :, None] * self.patterns[:, None, :]).T
         is_assessor = np.arange(self.size) < len(design.shared)
         self.matrices = np.array(
@@ -61,34 +61,17 @@ class Integrated(Model):
             + design.panels * pt.log(variances.panel)
             + design.extra_votes * pt.log(variances.vote)
         )
-        misfit = diagonal[-1] ** 2 + design.within_pairs / variances.vote
+        misfit = diagonal[-1] ** 2 + design.scatter.sum() / variances.vote
         pm.Potential("grades", -(log_determinant + misfit) / 2)
 
     def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
         return self._draw(self.spreads.given(sampled), repeats, rng)[0]
 
     def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
-        design, variances = self.design, self.spreads.given(sampled)
-        theta, others = self._draw(variances, 1, rng)
-        shared, gamma = np.split(others, [len(design.shared)], axis=1)
-        nu = np.empty((len(theta), design.assessors))
-        nu[:, design.shared] = shared
-
-        private = design.private
-        proposal = design.proposal[private]
-        level = theta[:, proposal] + (gamma[:, design.panel[proposal]] if design.panels else 0)
-        share = variances.assessor / variances.of_pairs(design.repeats[private], 1)
-        nu[:, design.assessor[private]] = rng.normal(
-            share * (design.grade[private] - level), np.sqrt(variances.assessor * (1 - share))
-        )
-        panels = {"gamma": gamma} if design.panels else {}
-        return {
-            "theta": theta,
-            "nu": nu,
-            **panels,
-            **sampled,
-            **self.spreads.complete(sampled, rng),
-        }
+        theta, others = self._draw(self.spreads.given(sampled), 1, rng)
+        nu, gamma = np.split(others, [len(self.design.shared)], axis=1)
+        effects = {"theta": theta, "nu": nu, "gamma": gamma}
+        return self._complete(sampled, effects, self.design.grade, rng)
 
     def _draw(
         self, variances: Variances, repeats: int, rng: np.random.Generator
@@ -133,12 +116,6 @@ class Integrated(Model):
 
 def _rows(design: Design) -> Any:
     """X, a row for each pair."""
-    shared = _sum_rows(design.slot + 1, len(design.shared) + 1)[1:].T
-    panels = _sum_rows(design.panel[design.proposal], design.panel.max() + 1)[: design.panels].T
+    shared = GroupSum(design.slot + 1, len(design.shared) + 1).matrix[1:].T
+    panels = GroupSum(design.panel[design.proposal], design.panels + 1).matrix[: design.panels].T
     return sparse.hstack([shared, panels, sparse.csr_array(design.grade[:, None])], format="csr")
-
-
-def _sum_rows(group: Any, groups: int) -> Any:
-    """The matrix that adds up rows by group."""
-    rows = np.arange(len(group))
-    return sparse.csr_array((np.ones(len(group)), (group, rows)), shape=(groups, len(group)))

@@ -1,4 +1,4 @@
-"""The choice of panel model."""
+"""The choice of panel model, and of the form in which it is fitted."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -6,33 +6,27 @@ from typing import Literal
 import numpy as np
 
 from ermodel.arrays import Arrays
-from ermodel.errors import check_choice
+from ermodel.errors import InputError, check_choice
 from ermodel.models.base import Model
 from ermodel.models.panel.design import Design, group_means
+from ermodel.models.panel.grades import Grades, OrdinalGrades
 from ermodel.models.panel.integrated import Integrated
+from ermodel.models.panel.ordinal import Ordinal
 from ermodel.models.panel.priors import Priors, bounds
+from ermodel.models.panel.sampled import Sampled
 from ermodel.models.panel.spreads import Spreads
 from ermodel.models.tied import Tied
-from ermodel.tables.scale import Best
-from ermodel.tables.votes import Votes
+from ermodel.tables import Best, Votes
 
+Likelihood = Literal["normal", "ordinal"]
+Residuals = Literal["constant", "heterogeneous"]
 Leniency = Literal["fixed", "learned"]
 
+MAX_INTEGRATED = 300  # shared assessors and panels; beyond, their dense factor is slower than NUTS
 
-@dataclass(frozen=True)
-class PanelSpec:
-    leniency: Leniency = "fixed"
-    priors: Priors = field(default_factory=Priors)
 
-    def __post_init__(self) -> None:
-        check_choice("leniency", self.leniency, Leniency)
-
-    def build(self, data: Votes) -> Model:
-        if np.ptp(data.grade) == 0:
-            return Tied(len(data.units))
-        design = Design(data)
-        spreads = Spreads(design, bounds(self.priors, data.scale), self.leniency == "learned")
-        return Integrated(data, design, spreads)
+class VotesSpec:
+    """What any model of votes shows of the data."""
 
     def best(self, data: Votes) -> Best:
         return data.scale.best
@@ -40,10 +34,46 @@ class PanelSpec:
     def columns(self, data: Votes) -> Arrays:
         return {"raw": group_means(data.proposal, data.grade), "votes": np.bincount(data.proposal)}
 
+
+@dataclass(frozen=True)
+class PanelSpec(VotesSpec):
+    likelihood: Likelihood = "normal"
+    residuals: Residuals = "constant"
+    leniency: Leniency = "fixed"
+    priors: Priors = field(default_factory=Priors)
+
+    def __post_init__(self) -> None:
+        check_choice("likelihood", self.likelihood, Likelihood)
+        check_choice("residuals", self.residuals, Residuals)
+        check_choice("leniency", self.leniency, Leniency)
+
+    def build(self, data: Votes) -> Model:
+        ordinal, heterogeneous = self.likelihood == "ordinal", self.residuals == "heterogeneous"
+        if ordinal and data.weighted:
+            raise InputError(
+                "Weighted criteria are not ordinal grades. Leave out likelihood (--likelihood) "
+                "or criteria (--criteria)."
+            )
+        if np.ptp(data.grade) == 0:
+            return Tied(len(data.units))
+        design = Design(data, self.priors.centre)
+        learned = self.leniency == "learned"
+        spreads = Spreads(design, bounds(self.priors, data.scale), learned, heterogeneous)
+        if ordinal:
+            return Ordinal(design, spreads, OrdinalGrades(design))
+        few = len(design.shared) + design.panels <= MAX_INTEGRATED
+        return (Integrated if few and not heterogeneous else Sampled)(
+            design, spreads, Grades(design)
+        )
+
     def describe(self, data: Votes) -> list[str]:
         if np.ptp(data.grade) == 0:
             return ["Every grade is the same, so all proposals tie."]
-        lines = [f"Model: normal grades, {self.leniency} leniency prior."]
+        own = ", ".join(f"{k}={v:g}" for k, v in vars(self.priors).items() if v is not None)
+        lines = [
+            f"Model: {self.likelihood} grades, {self.residuals} residuals, {self.leniency} leniency"
+            + (f"; priors {own}." if own else ".")
+        ]
         if len(data.panels) > 1:
             lines.append(
                 f"The {len(data.panels)} panels are pooled. That assumes that their proposals are "

@@ -14,7 +14,7 @@ from ermodel.models.panel.priors import Bounds
 class Variances:
     """Each is a PyTensor scalar while a model is defined, and a (draws, 1) array afterwards."""
 
-    vote: Any  # of one vote about its pair's mean
+    vote: Any  # of one vote about its pair's mean; one for each pair if heterogeneous
     pair: Any  # of an assessor's view of one proposal
     assessor: Any
     proposal: Any
@@ -26,12 +26,16 @@ class Variances:
 
 
 class Spreads:
-    def __init__(self, design: Design, bounds: Bounds, learned: bool) -> None:
-        self.bounds = bounds
-        self.learned = learned
+    def __init__(self, design: Design, bounds: Bounds, learned: bool, heterogeneous: bool) -> None:
+        self.design, self.bounds = design, bounds
+        self.learned, self.heterogeneous = learned, heterogeneous
         self.pooled = design.panels > 0
         # With one vote a pair, the data identify only s² = σ² + τ_assessor².
-        self.merged = not (learned or design.extra_votes)
+        self.merged = not (learned or heterogeneous or design.extra_votes)
+        # Heterogeneous residuals have their priors on the 1-6 scale, so others are mapped to it.
+        scale = design.votes.scale
+        self.step = (scale.high - scale.low) / 5
+        self.log_averages = np.log1p((design.averages - scale.low) / self.step)
 
     def define(self) -> Variances:
         """Add the priors to the current PyMC model."""
@@ -46,12 +50,19 @@ class Spreads:
             first, last = self._arc(free["s"], pt)
             pm.Potential("s_prior", pt.log(free["s"] * (last - first)))
         else:
-            free["tau_assessor"] = pm.Uniform("tau_assessor", 0, bounds.tau_assessor)
-            free["sigma"] = pm.Uniform("sigma", bounds.floor, bounds.sigma)
-        return self._variances(free)
+            # Where τ_assessor explains all the noise, σ_i stops mattering: a wide, poor mode that
+            # traps chains if the residuals really differ. So they start on the other side.
+            start = bounds.tau_assessor / 50 if self.heterogeneous else None
+            free["tau_assessor"] = pm.Uniform("tau_assessor", 0, bounds.tau_assessor, initval=start)
+            if self.heterogeneous:
+                free |= self._define_residuals()
+            else:
+                free["sigma"] = pm.Uniform("sigma", bounds.floor, bounds.sigma)
+        return self._variances(free, pt)
 
     def given(self, sampled: Arrays) -> Variances:
-        return self._variances({name: v[:, None] for name, v in sampled.items() if v.ndim == 1})
+        columns = {name: v[:, None] if v.ndim == 1 else v for name, v in sampled.items()}
+        return self._variances(columns, np)
 
     def complete(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
         """σ and τ_assessor where only s was sampled: given s, their angle is uniform."""
@@ -67,15 +78,43 @@ class Spreads:
         first = xp.arccos(xp.minimum(self.bounds.sigma / s, almost_one))
         return first, xp.arcsin(xp.minimum(self.bounds.tau_assessor / s, almost_one))
 
-    def _variances(self, spreads: dict[str, Any]) -> Variances:
-        square = {name: spread * spread for name, spread in spreads.items()}
-        zero = 0 * square["tau_proposal"]
-        leniency = self.bounds.leniency
-        views = square.get("tau_assessor", zero)
+    def _define_residuals(self) -> dict[str, Any]:
+        from ermodel.models.imports import pm
+
+        wide = self.bounds.alpha_beta
+        beta = pm.Normal("beta", 0, wide)
+        # Sampled at the middle of the table, where it is nearly independent of β.
+        middle = beta * self.log_averages.mean()
+        alpha = pm.Deterministic(
+            "alpha", pm.Normal("alpha_coordinates", middle, wide, initval=-1) - middle
+        )
+        tau_omega = pm.Uniform(
+            "tau_omega", 0, self.bounds.tau_omega, initval=self.bounds.tau_omega / 10
+        )
+        omega = tau_omega * pm.Normal("omega_coordinates", shape=self.design.proposals)
+        return {"alpha": alpha, "beta": beta, "omega": pm.Deterministic("omega", omega)}
+
+    def _variances(self, spreads: dict[str, Any], xp: Any) -> Variances:
+        proposal = spreads["tau_proposal"] ** 2
+        zero, leniency = 0 * proposal, self.bounds.leniency
+        views = zero if self.merged else spreads["tau_assessor"] ** 2
+        if self.heterogeneous:
+            log = spreads["alpha"] + spreads["beta"] * self.log_averages + spreads["omega"]
+            vote = (self.step**2 * xp.exp(log) + self.bounds.floor**2)[..., self.design.proposal]
+        else:
+            vote = spreads["s" if self.merged else "sigma"] ** 2
         return Variances(
-            vote=square["s" if self.merged else "sigma"],
+            vote=vote,
             pair=zero if self.learned else views,
             assessor=views + (leniency / 5) ** 2 if self.learned else zero + leniency**2,
-            proposal=square["tau_proposal"],
-            panel=square.get("tau_panel", zero + 1),
+            proposal=proposal,
+            panel=spreads["tau_panel"] ** 2 if self.pooled else zero + 1,
         )
+
+
+def normal_through(name: str, value: Any, variance: Any, stretch: Any) -> None:
+    """Give `value` the prior N(0, variance), where it is sampled in steps of √stretch."""
+    from ermodel.models.imports import pm, pt
+
+    pm.Deterministic(name, value)
+    pm.Potential(f"{name}_prior", (pt.log(stretch / variance) - value**2 / variance).sum() / 2)

@@ -1,0 +1,94 @@
+"""The ordinal panel model under NUTS, for any design and any spreads.
+
+The grades fix neither the place nor the unit of the latent scale, which makes long, curved
+ridges in the posterior. So NUTS moves in other coordinates: lengths count in units of the noise,
+and θ and γ count from where the normal model would put them. The priors are stated on the model's
+own quantities, with the Jacobians of those changes.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ermodel.arrays import Arrays, Floats
+from ermodel.models.panel.cuts import define_cuts
+from ermodel.models.panel.grades import OrdinalGrades, log_between
+from ermodel.models.panel.layers import Layers
+from ermodel.models.panel.sampled import Sampled
+from ermodel.models.panel.spreads import Variances, normal_through
+
+
+class Ordinal(Sampled):
+    grades: OrdinalGrades
+
+    @property
+    def work(self) -> int:
+        return len(self.grades.level)
+
+    def define(self) -> None:
+        from ermodel.models.imports import pm, pt
+
+        design, variances = self.design, self.spreads.define()
+        pair_variances = self._pair_variances(variances)
+        unit = pt.exp(pt.log(variances.of_pairs(1, 0)).mean() / 2)
+        nu, view = pt.zeros(1), 0.0
+        if len(design.shared):
+            nu = unit * pm.Flat("nu_coordinates", shape=len(design.shared))
+            normal_through("nu", nu, variances.assessor, unit**2)
+        if design.extra_votes:
+            own = (variances.pair + variances.assessor * design.private + 1e-12) ** 0.5
+            view = (
+                own
+                * (design.repeats > 1)
+                * pm.Normal("view_coordinates", shape=len(design.repeats))
+            )
+            pm.Deterministic("view", view)
+        cuts = define_cuts(self.grades, self.spreads, variances, unit, nu.mean())
+
+        level = self.grades.level
+        middles = self.sums.by_pair(cuts.middles[level]) / design.repeats
+        offsets = self._of_pairs(nu) + view
+        # Rounding to a grade blurs a vote as an even spread over its width would.
+        blur = self.sums.by_pair(cuts.blur[level]) / design.repeats**2
+        layers = Layers(self.sums, 1 / (pair_variances + blur), variances)
+        for_gamma = (
+            pm.Flat("gamma_coordinates", shape=design.panels) if design.panels else pt.zeros(1)
+        )
+        for_theta = pm.Flat("theta_coordinates", shape=design.proposals)
+        theta, gamma = layers.effects(middles - offsets, for_theta, for_gamma)
+        normal_through("theta", theta, variances.proposal, layers.proposal_variance)
+        if design.panels:
+            normal_through("gamma", gamma, variances.panel, layers.panel_variance)
+
+        mean, sd = self._votes(theta, gamma, offsets, pair_variances)
+        low, high = (cuts.below[level] - mean) / sd, (cuts.above[level] - mean) / sd
+        pm.Potential("grades", log_between(low, high, pt).sum())
+
+    def _pair_means(
+        self, sampled: Arrays, effects: Arrays, variances: Variances, rng: np.random.Generator
+    ) -> tuple[Floats, Floats | float]:
+        view = sampled.get("view", 0.0)
+        offsets = self._of_pairs(effects["nu"]) + view
+        pair_variances = self._pair_variances(variances)
+        mean, sd = self._votes(effects["theta"], effects["gamma"], offsets, pair_variances)
+        latent = self.grades.latent(sampled, mean, sd, rng)
+        if self.design.extra_votes:
+            latent = self.sums.by_pair(latent) / self.design.repeats
+        return latent, view
+
+    def _pair_variances(self, variances: Variances) -> Any:
+        """Votes of one pair share the assessor's view, so there it is sampled and is not noise."""
+        design = self.design
+        if not design.extra_votes:
+            return super()._pair_variances(variances)
+        folded = (variances.pair + variances.assessor * design.private) * (design.repeats == 1)
+        return folded + variances.vote / design.repeats
+
+    def _votes(self, theta: Any, gamma: Any, offsets: Any, pair_variances: Any) -> tuple[Any, Any]:
+        """The mean and standard deviation of each vote's latent value."""
+        design = self.design
+        mean = (theta + gamma[..., design.panel])[..., design.proposal] + offsets
+        if not design.extra_votes:
+            return mean, pair_variances**0.5
+        sd = (pair_variances * design.repeats) ** 0.5
+        return mean[..., design.pair_of_vote], sd[..., design.pair_of_vote]

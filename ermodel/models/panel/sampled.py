@@ -1,0 +1,90 @@
+"""The normal panel model with the assessors' effects sampled by NUTS.
+
+For calls with many assessors, and for heterogeneous residuals. θ and γ are still integrated out.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ermodel.arrays import Arrays, Floats
+from ermodel.models import noise
+from ermodel.models.panel.base import PanelModel
+from ermodel.models.panel.design import Design
+from ermodel.models.panel.grades import Grades
+from ermodel.models.panel.layers import Layers, Sums
+from ermodel.models.panel.spreads import Spreads, Variances
+
+
+class Sampled(PanelModel):
+    sampler = "nuts"
+
+    def __init__(self, design: Design, spreads: Spreads, grades: Grades) -> None:
+        super().__init__(design, spreads, grades)
+        self.sums = Sums(design)
+        self.batch = max(8, 2_000_000 // len(design.vote_grade))
+
+    def define(self) -> None:
+        from ermodel.models.imports import pm, pt
+
+        design, variances = self.design, self.spreads.define()
+        nu = pt.zeros(0)
+        if len(design.shared):
+            nu = pm.Normal("nu", 0, pt.sqrt(variances.assessor), shape=len(design.shared))
+        layers = Layers(self.sums, 1 / self._pair_variances(variances), variances)
+        pm.Potential("grades", layers.log_likelihood(design.grade - self._of_pairs(nu), pt))
+        if design.extra_votes:
+            within = (design.repeats - 1) * pt.log(variances.vote) + design.scatter / variances.vote
+            pm.Potential("repeated_votes", -within.sum() / 2)
+
+    def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
+        sweeps = islice(self._sweeps(sampled, rng), repeats)
+        return np.ascontiguousarray(np.concatenate([effects["theta"] for effects, _ in sweeps]))
+
+    def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
+        return self._complete(sampled, *next(self._sweeps(sampled, rng)), rng)
+
+    def _sweeps(self, sampled: Arrays, rng: np.random.Generator) -> Iterator[tuple[Arrays, Floats]]:
+        """Gibbs steps from each sampled draw, at its spreads: a draw for a fraction of NUTS's cost.
+
+        Each gives the effects, and the pairs' latent means that they were drawn from.
+        """
+        design, variances = self.design, self.spreads.given(sampled)
+        weights = 1 / self._pair_variances(variances)
+        layers = Layers(self.sums, weights, variances)
+        draws = len(weights)
+        effects = {"nu": np.zeros((draws, 0)), "gamma": np.zeros((draws, 1)), **sampled}
+        nu_variance = None
+        while True:
+            means, offsets = self._pair_means(sampled, effects, variances, rng)
+            theta, gamma = layers.effects(
+                means - offsets - self._of_pairs(effects["nu"]),
+                noise.normal((draws, design.proposals), rng),
+                noise.normal((draws, max(design.panels, 1)), rng),
+            )
+            effects = {"theta": theta, "gamma": gamma, "nu": effects["nu"]}
+            yield effects, means
+
+            if nu_variance is None:
+                nu_variance = 1 / (1 / variances.assessor + self.sums.by_slot(weights)[:, 1:])
+            rest = means - offsets - (theta + gamma[:, design.panel])[:, design.proposal]
+            nu = nu_variance * self.sums.by_slot(weights * rest)[:, 1:]
+            effects = {**effects, "nu": nu + np.sqrt(nu_variance) * noise.normal(nu.shape, rng)}
+
+    def _pair_means(
+        self, sampled: Arrays, effects: Arrays, variances: Variances, rng: np.random.Generator
+    ) -> tuple[Floats, Floats | float]:
+        """The mean of each pair's latent values, and any sampled effect of the pair's own."""
+        return self.design.grade, 0.0
+
+    def _pair_variances(self, variances: Variances) -> Any:
+        return variances.of_pairs(self.design.repeats, self.design.private)
+
+    def _of_pairs(self, nu: Any) -> Any:
+        """Each pair's assessor effect; 0 where it is folded into the noise."""
+        if not len(self.design.shared):
+            return 0.0
+        of_slot = nu[..., np.maximum(self.design.slot, 0)]
+        return of_slot * ~self.design.private if self.design.private.any() else of_slot
