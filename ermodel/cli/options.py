@@ -8,8 +8,7 @@ from ermodel.errors import InputError
 
 Options = dict[str, Any]
 
-FUNDING = ("fund", "interval", "cap")
-OUTPUT = ("csv",)
+OUTPUT = ("csv", "out", "anonymise")
 
 
 def take(options: Options, names: Iterable[str]) -> Options:
@@ -49,14 +48,11 @@ def add_sampling(parser: ArgumentParser) -> None:
     add("--max-draws", type=int, metavar="N", help="the most draws a chain (default 32000)")
     add("--rhat-threshold", type=float, metavar="R", help="default 1.01")
     add("--min-ess", type=float, metavar="N", help="default 400")
+    add_insisting(add)
+
+
+def add_insisting(add: Callable[..., object]) -> None:
     add("--allow-unconverged", action="store_true", help="decide even on an unconverged fit")
-
-
-def add_funding(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("funding").add_argument
-    add("--fund", metavar="PLACES", help="a count (5), a share (30%%), or one a panel (A=5,B=7)")
-    add("--interval", type=float, metavar="WIDTH", help="of the rank interval (default 0.5)")
-    add_cap(add)
 
 
 def add_cap(add: Callable[..., object]) -> None:
@@ -65,5 +61,16 @@ def add_cap(add: Callable[..., object]) -> None:
 
 def add_output(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
+    add_printing(add)
+    add("--out", metavar="DIR", help="write the table, the fit, the record and the report there")
+    add("--anonymise", action="store_true", help="leave assessors' names out of the report")
+
+
+def add_printing(add: Callable[..., object]) -> None:
     add("--csv", action="store_true", help="print the full table alone, as CSV")
     add("--quiet", action="store_true", help="no progress bar and no notes")
+
+
+def add_record(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="a results folder with a decision record")
+    parser.add_argument("--record-hash", metavar="SHA256", help="the hash that was published")

@@ -1,7 +1,13 @@
-"""What a command prints."""
+"""What a command prints and writes."""
 
 import sys
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+from ermodel.cli.options import OUTPUT, Options, take
+from ermodel.errors import InputError
+from ermodel.storage.folder import check_free
+from ermodel.storage.staging import located
 
 if TYPE_CHECKING:
     from ermodel.results.result import Result
@@ -9,16 +15,50 @@ if TYPE_CHECKING:
 MOST_ROWS = 400  # in the readable table
 
 
-def show(result: "Result", quiet: bool, csv: bool = False) -> None:
-    """A readable summary; or the table as CSV, with the sentences on standard error."""
-    from ermodel.views.export import csv_text
-    from ermodel.views.text import printable
+@dataclass(frozen=True)
+class Output:
+    quiet: bool = False
+    csv: bool = False
+    out: str | None = None
+    anonymise: bool = False
 
-    if not csv:
-        encoding = sys.stdout.encoding
-        print(result.summary(MOST_ROWS).encode(encoding, "backslashreplace").decode(encoding))
-        return
-    sys.stdout.buffer.write(csv_text(result.table).encode())
-    if not quiet:
-        for line in dict.fromkeys([*result.background, *result.findings]):
-            print(printable(line), file=sys.stderr)
+    @classmethod
+    def take(cls, options: Options) -> Self:
+        """Remove the output options. A folder that will not do is refused now, before any work."""
+        output = cls(options.get("quiet", False), **take(options, OUTPUT))
+        if output.out is not None:
+            if "compare_rules" in options:
+                raise InputError("--compare-rules decides nothing, so --out has nothing to hold.")
+            check_free(located(output.out))
+        elif output.anonymise:
+            raise InputError("--anonymise is for the report, so it needs --out.")
+        return output
+
+    def give(self, result: Any) -> None:
+        """Write the folder, if one is wanted, and print the result."""
+        notes = []
+        if self.out is not None:
+            result.write(self.out, anonymise=self.anonymise)
+            notes.append(f"The results are in {self.out}.")
+            if record := getattr(result, "record", None):
+                notes.append(f"SHA-256 of the decision record: {record.sha256}")
+        self.show(result, notes)
+
+    def show(self, result: "Result", notes: list[str]) -> None:
+        """A readable summary; or the table as CSV, with the sentences on standard error."""
+        from ermodel.views.export import csv_text
+        from ermodel.views.text import printable
+
+        if not self.csv:
+            say("\n".join([result.summary(MOST_ROWS), *map(printable, notes)]))
+            return
+        sys.stdout.buffer.write(csv_text(result.table).encode())
+        if not self.quiet:
+            for line in dict.fromkeys([*result.background, *result.findings, *notes]):
+                print(printable(line), file=sys.stderr)
+
+
+def say(text: str) -> None:
+    """Print, spelling out what the terminal's encoding lacks."""
+    encoding = sys.stdout.encoding
+    print(text.encode(encoding, "backslashreplace").decode(encoding))

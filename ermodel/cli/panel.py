@@ -3,9 +3,9 @@
 from typing import Any
 
 from ermodel.cli import options as shared
-from ermodel.cli.options import Options, take, take_source
-from ermodel.cli.output import show
-from ermodel.errors import InputError
+from ermodel.cli.funding import add_funding, take_funding
+from ermodel.cli.options import Options, take_source
+from ermodel.cli.output import Output
 
 
 def register(commands: Any) -> None:
@@ -30,25 +30,26 @@ def register(commands: Any) -> None:
     )
 
     add = parser.add_argument_group("model").add_argument
+    add("--likelihood", choices=["normal", "ordinal"], help="ordinal: grades are only ordered")
+    add("--residuals", choices=["constant", "heterogeneous"], help="a noise for each proposal")
     add("--leniency", choices=["fixed", "learned"], help="learn how much assessors differ")
+    add("--priors", metavar="TEXT", help="in grade points, as tau_proposal=3,leniency=1")
+    add("--model", metavar="FILE.py", help="a PyMC model of your own; the file is run")
 
     shared.add_source(parser)
-    shared.add_funding(parser)
+    shared.add_cap(add_funding(parser))
     shared.add_output(parser)
     shared.add_sampling(parser)
 
 
 def panel(options: Options) -> None:
-    output, funding = take(options, shared.OUTPUT), take(options, shared.FUNDING)
-    if funding and "fund" not in funding:
-        raise InputError(f"--{next(iter(funding))} needs --fund, to say how many are funded.")
+    output, fund = Output.take(options), take_funding(options)
     source = take_source(options, _example)
 
     from ermodel.api.panel import fit_panel
 
     ranking = fit_panel(source, **options)
-    result = ranking.fund(funding.pop("fund"), **funding) if funding else ranking
-    show(result, options.get("quiet", False), **output)
+    output.give(fund(ranking))
     ranking.require_converged(allow_unconverged=False)
 
 

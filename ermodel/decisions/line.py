@@ -17,10 +17,12 @@ class Groups:
     line: float
     chance: Floats
     borderline: Bools
+    pool: Bools | bool = False  # in the lottery whatever the chance, which money can make 0 or 1
 
     @property
     def names(self) -> np.ndarray[tuple[int, ...], np.dtype[np.str_]]:
-        return np.select([self.chance >= 1, self.chance <= 0], ["funded", "rejected"], "lottery")
+        certain = np.select([self.chance >= 1, self.chance <= 0], ["funded", "rejected"], "lottery")
+        return np.where(self.pool, "lottery", certain)
 
 
 def funding_line(means: Floats, places: int) -> float:

@@ -1,11 +1,17 @@
-"""How many proposals are to be funded."""
+"""How many proposals are to be funded, or how much money there is."""
 
 import re
 from collections.abc import Mapping
 from fractions import Fraction
-from numbers import Integral
+from math import inf, nan
+from numbers import Integral, Number
+from typing import Any
 
+from ermodel.decisions.chances import exact
 from ermodel.errors import InputError
+from ermodel.tables.amounts import _amount as amount
+from ermodel.tables.amounts import split_money
+from ermodel.tables.wording import fold
 
 Places = int | str
 
@@ -34,24 +40,57 @@ def count_places(places: Places, units: int) -> int:
     return int(text)
 
 
-def places_by_panel(places: Places | Mapping[str, Places], panels: list[str]) -> dict[str, Places]:
-    """One percentage for every panel, or a mapping or text ("A=5,B=7") that names each."""
-    example = ",".join(f"{panel}=5" for panel in panels[:3])
-    if isinstance(places, Mapping):
-        given = [(str(panel), count) for panel, count in places.items()]
-    elif "=" in str(places):
-        pairs = re.findall(r"(.*?)=([^=]*?)(?:,(?=[^=]*=)|$)", str(places))
-        given = [(panel.strip(), count) for panel, count in pairs]
-    elif is_percentage(places) or len(panels) == 1:
-        return dict.fromkeys(panels, places)
-    else:
+def amount_of(value: Any, what: str) -> Fraction:
+    """A sum of money, from a number or from text such as "CHF 2'000'000"."""
+    number = nan
+    if isinstance(value, str):
+        number = amount(split_money(value.strip())[0], None)
+    elif isinstance(value, Number) and not isinstance(value, bool | complex):
+        number = float(value)  # type: ignore[arg-type]
+    if not 0 <= number < inf:
         raise InputError(
-            f"Each panel has its own line, so {places!r} is ambiguous. "
-            f"Give a count for each panel, as in {example}, or one percentage for all."
+            f"{what} is {value!r}, which is not clearly an amount of money. "
+            "Write it in full and without separators, such as 2000000."
         )
-    if sorted(panel for panel, _ in given) != sorted(panels):
+    return exact(number)
+
+
+def names_panels(given: object) -> bool:
+    """Whether places or a budget are given panel by panel."""
+    return isinstance(given, Mapping) or (isinstance(given, str) and "=" in given)
+
+
+def by_panel(places: Any, budget: Any, panels: list[str]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The places of some panels and the budgets of the others. A percentage applies to each."""
+    each = [_pairs(given, panels) for given in (places, budget)]
+    named = [panel for pairs in each for panel, _ in pairs]
+    if sorted(named) != sorted(panels):
         raise InputError(
-            f"Places are given for {', '.join(panel for panel, _ in given)}, but the panels are "
-            f"{', '.join(panels)}. Name each once, as in {example}."
+            f"Places or budgets are given for {', '.join(named)}, but the panels are "
+            f"{', '.join(panels)}. Name each once, as in {_example(panels)}."
         )
-    return dict(given)
+    return dict(each[0]), dict(each[1])
+
+
+def _pairs(given: Any, panels: list[str]) -> list[tuple[str, Any]]:
+    if given is None:
+        return []
+    if isinstance(given, Mapping):
+        return [(str(panel), value) for panel, value in given.items()]
+    if names_panels(given):
+        # Commas occur in names and amounts too, so the text is cut where a name begins.
+        known = "|".join(map(re.escape, sorted(panels, key=len, reverse=True)))
+        head, *parts = re.split(rf"(?:^|,)\s*({known}|[^,=]*?)\s*=", given)
+        spelled = {fold(panel): panel for panel in panels}
+        names = [name if name in panels else spelled.get(fold(name), name) for name in parts[::2]]
+        return [(head, None)] * bool(head) + list(zip(names, parts[1::2], strict=True))
+    if is_percentage(given) or len(panels) == 1:
+        return [(panel, given) for panel in panels]
+    raise InputError(
+        f"Each panel has its own line, so {given!r} is ambiguous. Give a count or a budget for "
+        f"each panel, as in {_example(panels)}, or one percentage for all."
+    )
+
+
+def _example(panels: list[str]) -> str:
+    return ",".join(f"{panel}=5" for panel in panels[:3])

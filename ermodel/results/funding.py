@@ -1,112 +1,87 @@
-"""A funding decision."""
+"""The part of a ranking that funds."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from numbers import Real
-
-import numpy as np
-import pandas as pd
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
 
 from ermodel.arrays import Ints
-from ermodel.decisions.line import Groups, funding_line, interval_rule
-from ermodel.decisions.places import Places, count_places
-from ermodel.decisions.settle import settle
-from ermodel.errors import InputError
-from ermodel.ranks.look import Focus, near
-from ermodel.ranks.tally import Tally
+from ermodel.decisions.places import Places
+from ermodel.decisions.rules import Basis, Rule, RuleName
+from ermodel.decisions.stakes import Amount, Offer, Stake
+from ermodel.results.comparison import Comparison, compare
 from ermodel.results.fit import Fit
-from ermodel.results.result import Result
-from ermodel.tables.wording import counted
+from ermodel.results.funded import Funding as Funding
+from ermodel.results.funded import PanelFunding, check_terms, decide
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Funding(Result):
-    """Each unit's group and chance of funding.
-
-    The rank measures in the table are those of the draws that settled the decision, so they
-    agree with its groups. They may differ from the ranking's within Monte Carlo error.
-    """
-
-    ranking: Fit
-    places: int
-    interval: float
-    _rows: Ints
-    _ranks: Tally
-    _groups: Groups
-
-    @property
-    def line(self) -> float:
-        """The funding line: the expected rank of the last unit that fits. NaN with no places."""
-        return self._groups.line
-
-    @property
-    def draws(self) -> int:
-        """How many draws it took to settle."""
-        return self._ranks.draws
-
-    @property
-    def background(self) -> list[str]:
-        return self.ranking.background
-
-    @property
-    def findings(self) -> list[str]:
-        names, noun = self._groups.names, self.ranking.data.units.noun
-        funded, lottery, rejected = (np.sum(names == n) for n in ("funded", "lottery", "rejected"))
-        line = f": the funding line is at expected rank {self.line:.2f}" if self.places else ""
-        draw = "no lottery"
-        if lottery:
-            draw = f"a lottery for {counted(self.places - funded, 'place')} among {lottery:,}"
-        borderline = int(self._groups.borderline.sum())
-        settled = f"Settled after {self.draws:,} draws."
-        if borderline:
-            settled = (
-                f"{counted(borderline, noun)} still too close to call after {self.draws:,} draws: "
-                "marked borderline, and in the lottery."
-            )
-        warning = [] if self.ranking.diagnostics.converged else [str(self.ranking.diagnostics)]
-        return [
-            f"{counted(self.places, 'place')} for {counted(len(names), noun)}{line}.",
-            f"{funded:,} funded, {draw}, {rejected:,} rejected.",
-            settled,
-            *warning,
-        ]
-
-    @cached_property
-    def _table(self) -> pd.DataFrame:
-        outcome = {
-            "p_top": self._ranks.at_most(self.places)[0],
-            "group": self._groups.names,
-            "chance": self._groups.chance,
-            "borderline": self._groups.borderline,
-        }
-        return self.ranking.tabulate(self._rows, self._ranks, outcome)
-
-
-class Funds(Fit):
-    """The part of a `Ranking` that funds."""
+class Fundable(ABC):
+    """Funding, for one fit or for panels that are ranked separately."""
 
     def fund(
         self,
-        places: Places,
+        places: Places | Mapping[str, Places] | None = None,
         *,
+        budget: Amount | Mapping[str, Amount] | None = None,
+        cost: str | Mapping[str, Amount] | None = None,
+        rule: RuleName = "interval",
+        on: Basis = "rank",
         interval: float = 0.5,
+        withdraw: object = (),
+        prefunded: object = (),
+        per_panel: bool = False,
+        skip_to_cheaper: bool = False,
         cap: float | None = None,
         allow_unconverged: bool = False,
-    ) -> Funding:
-        """Sort the units into funded, lottery and rejected.
+    ) -> Any:
+        """Sort the units into funded, lottery and rejected. docs/funding.md has the rules.
 
-        `places` is a count or a percentage such as "30%", and `interval` the width of the rank
-        interval that must clear the line. Drawing goes on until no group depends on the seed, or
-        until the draws are worth `cap` independent ones.
+        `places` is a count or a percentage such as "30%". Or give a `budget`, with the column
+        that holds each `cost`. A mapping from panel to places or budget gives each panel its own
+        line, as does `per_panel` with a percentage; the result is then a `PanelFunding`, and
+        otherwise a `Funding`.
+
+        `interval` is the width of the intervals, which are `on` the ranks or the effects.
+        Labels in `withdraw` leave the ranking; those in `prefunded` also use up a place, or their
+        cost. Drawing goes on until no group depends on the seed, or until the draws are worth
+        `cap` independent ones.
+
+        >>> ranking.fund(5)
+        >>> ranking.fund(budget=2e6, cost="amount", withdraw="P07")
         """
+        offer = Offer(places, budget, cost, withdraw, prefunded, per_panel)
+        terms = Rule(rule, on, interval, skip_to_cheaper, cap)
+        check_terms(offer, terms)
         self.require_converged(allow_unconverged)
-        if not (isinstance(interval, Real) and 0 < interval < 1):
-            raise InputError(f"interval must be between 0 and 1, such as 0.5, not {interval!r}.")
-        looks = self.looks
-        units = len(looks.units)
-        count = count_places(places, units)
-        if count:
-            line = funding_line(looks.first.ranks.mean, count)
-            looks = looks.focused(Focus(ranks=(count, *near(line, units))))
-        groups, look = settle(looks, lambda look: interval_rule(look.ranks, count, interval), cap)
-        return Funding(self, count, interval, looks.units, look.ranks, groups)
+        parts = [decide(*line, terms, cost) for line in self._lines(offer)]
+        return parts[0] if parts[0].panel is None else PanelFunding(self, parts)
+
+    def compare_rules(
+        self,
+        places: Places | Mapping[str, Places],
+        *,
+        interval: float = 0.5,
+        withdraw: object = (),
+        prefunded: object = (),
+        per_panel: bool = False,
+        cap: float | None = None,
+        allow_unconverged: bool = False,
+    ) -> Comparison:
+        """What each rule, and plain averages, would do with these places. Options as in `fund`."""
+        offer = Offer(places, withdraw=withdraw, prefunded=prefunded, per_panel=per_panel)
+        terms = Rule(interval=interval, cap=cap)
+        self.require_converged(allow_unconverged)
+        return compare(self, self._lines(offer), terms)
+
+    @abstractmethod
+    def require_converged(self, allow_unconverged: bool) -> None: ...
+
+    @abstractmethod
+    def _lines(self, offer: Offer) -> list[tuple[Stake, Fit, Ints]]:
+        """Each line's stake, the fit that decides it, and the competitors' rows in that fit."""
+
+
+class Funds(Fit, Fundable):
+    """The part of a `Ranking` that funds."""
+
+    def _lines(self, offer: Offer) -> list[tuple[Stake, Fit, Ints]]:
+        return [(stake, self, stake.rows) for stake in offer.stakes(self.data.units)]

@@ -1,50 +1,27 @@
-"""Results for panels that are ranked separately."""
+"""Panels that are ranked separately."""
 
-from collections.abc import Iterator, Mapping
-from functools import cached_property
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-import pandas as pd
+import numpy as np
+import xarray as xr
 
-from ermodel.decisions.places import Places, places_by_panel
-from ermodel.results.funding import Funding
+from ermodel.arrays import Ints
+from ermodel.decisions.stakes import Offer, Stake
+from ermodel.results.by_panel import ByPanel
+from ermodel.results.fit import Fit
+from ermodel.results.funding import Fundable
 from ermodel.results.ranking import Ranking
-from ermodel.results.result import Result
+from ermodel.results.saving import Savable
 from ermodel.tables import Votes
 
-Part = TypeVar("Part", bound=Result)
+if TYPE_CHECKING:
+    from ermodel.storage.fits import SavedPanels
 
 
-class ByPanel(Result, Mapping[str, Part]):
-    """A mapping from each panel to its own result, with one table for all of them."""
-
-    def __init__(self, parts: Mapping[str, Part]) -> None:
-        self._parts = dict(parts)
-
-    def __getitem__(self, panel: str) -> Part:
-        return self._parts[panel]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._parts)
-
-    def __len__(self) -> int:
-        return len(self._parts)
-
-    @property
-    def findings(self) -> list[str]:
-        parts = ((panel, part.findings) for panel, part in self.items())
-        return [f"Panel {panel}: {' '.join(lines)}" for panel, lines in parts if lines]
-
-    @cached_property
-    def _table(self) -> pd.DataFrame:
-        table = pd.concat([part.table for part in self.values()])
-        if "converged" in table:  # only the tables of unconverged fits have the column
-            table["converged"] = table["converged"].fillna(True).astype(bool)
-        return table
-
-
-class PanelRankings(ByPanel[Ranking]):
-    """A `Ranking` for each panel."""
+class PanelRankings(ByPanel[Ranking], Fundable, Savable):
+    """A `Ranking` for each panel. `fund` gives each its own line."""
 
     def __init__(self, data: Votes, rankings: Mapping[str, Ranking]) -> None:
         super().__init__(rankings)
@@ -61,26 +38,24 @@ class PanelRankings(ByPanel[Ranking]):
         for ranking in self.values():
             ranking.require_converged(allow_unconverged)
 
-    def fund(self, places: Places | Mapping[str, Places], **options: Any) -> "PanelFunding":
-        """A line for each panel: one percentage for all, or each panel's own count or percentage.
+    def _lines(self, offer: Offer) -> list[tuple[Stake, Fit, Ints]]:
+        stakes = {
+            stake.panel: stake for stake in replace(offer, per_panel=True).stakes(self.data.units)
+        }
+        lines: list[tuple[Stake, Fit, Ints]] = []
+        for panel, ranking in self.items():
+            members = np.flatnonzero(self.data.units.labels["panel"] == panel)
+            lines.append((stakes[panel], ranking, np.searchsorted(members, stakes[panel].rows)))
+        return lines
 
-        The other options are those of `Ranking.fund`.
-        """
-        each = places_by_panel(places, list(self))
-        return PanelFunding(self, {p: self[p].fund(each[p], **options) for p in self})
+    def _saved(self) -> "SavedPanels":
+        from ermodel.storage.fits import SavedPanels
 
+        return SavedPanels(self.data, {panel: own._saved() for panel, own in self.items()})
 
-class PanelFunding(ByPanel[Funding]):
-    """A `Funding` for each panel."""
-
-    def __init__(self, ranking: PanelRankings, decisions: Mapping[str, Funding]) -> None:
-        super().__init__(decisions)
-        self.ranking = ranking
-
-    @property
-    def line(self) -> dict[str, float]:
-        return {panel: decision.line for panel, decision in self.items()}
-
-    @property
-    def background(self) -> list[str]:
-        return self.ranking.background
+    def _groups(self) -> dict[str, xr.Dataset]:
+        groups = {}
+        for number, (panel, ranking) in enumerate(self.items(), start=1):
+            groups[f"panel_{number}"] = xr.Dataset(attrs={"panel": panel})
+            groups |= {f"panel_{number}/{name}": own for name, own in ranking._groups().items()}
+        return groups

@@ -1,0 +1,85 @@
+"""Drawing the lottery of a results folder, and checking the folder."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ermodel.audit.folder import Audit, Verification
+from ermodel.decisions.lottery import checked_seed
+from ermodel.decisions.stakes import everyone
+from ermodel.errors import InputError
+from ermodel.results.draw import Draw
+from ermodel.results.record import GROUNDS, OUTCOMES
+from ermodel.storage.draws import check_undrawn, draw_record
+from ermodel.storage.fits import read_fit
+from ermodel.storage.folder import FIT
+from ermodel.storage.staging import Location, located
+from ermodel.tables import Source
+
+
+def draw(folder: Location, public_seed: str, *, record_hash: str | None = None) -> Draw:
+    """Hold the lottery of the decision in a results folder, and add its record to the folder.
+
+    A folder is drawn once. With `record_hash`, the decision must be the one that was published.
+    """
+    path = located(folder)
+    audit = Audit(path)
+    check_undrawn(path)
+    audit.check_decision(_checked_hash(record_hash))
+    if audit.problems:
+        raise InputError(f"No draw. {audit.problems[0]} To see all that differs, use verify.")
+    drawn = draw_record(audit.record, public_seed)
+    outcome = Draw(drawn, audit.record, _table(audit.decision, path / FIT))
+    outcome.write(path)
+    return outcome
+
+
+def verify(
+    folder: Location,
+    *,
+    votes: Source | None = None,
+    info: Any = None,
+    record_hash: str | None = None,
+    public_seed: str | None = None,
+) -> Verification:
+    """Check the records in a results folder, and hold its draw again. Nothing is refitted.
+
+    `votes` is the original data, and `info` the table that the costs came from. Only the published
+    `record_hash` and the announced `public_seed` expose a folder that was made afresh.
+    """
+    if info is not None and votes is None:
+        raise InputError("info (--info) is read along with votes (--votes). Give both.")
+    audit = Audit(located(folder))
+    audit.check_decision(_checked_hash(record_hash))
+    audit.check_copies()
+    audit.check_draw(None if public_seed is None else checked_seed(public_seed))
+    audit.check_votes(votes, info)
+    return audit.result()
+
+
+def _checked_hash(given: object) -> str | None:
+    text = str(given).strip().lower()
+    if given is not None and not re.fullmatch("[0-9a-f]{64}", text):
+        raise InputError(f"record_hash (--record-hash) is 64 hexadecimal digits, not {given!r}.")
+    return None if given is None else text
+
+
+def _table(decision: dict[str, Any], fit: Path) -> pd.DataFrame:
+    """The decision's table as the record has it, with the titles and the like from the fit."""
+    entries = pd.DataFrame(decision["units"])
+    columns = ["label", *(name for name in (*GROUNDS, *OUTCOMES) if name in entries)]
+    table = entries[columns].rename(columns={"label": decision["noun"]})
+    if not decision["converged"]:
+        table["converged"] = False
+    data = read_fit(fit).data if fit.exists() else None
+    if data is None or data.sha256() != decision["data"]["sha256"]:
+        return table
+    rows = pd.Index(everyone(data.units).names).get_indexer(pd.Index(entries["name"]))
+    for name, column in data.units.info.items():
+        title = str(name)
+        while title in table:
+            title = f"info_{title}"
+        table[title] = column.to_numpy()[rows]
+    return table

@@ -1,0 +1,93 @@
+"""Checks of the data, saved with the fit or read afresh, against the decision record."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ermodel.audit.records import differences
+from ermodel.decisions.stakes import everyone
+from ermodel.errors import InputError
+from ermodel.storage.draws import Entry
+from ermodel.storage.folder import DECISION, FIT
+from ermodel.tables import Source, Units, Votes, read_league, read_survey, read_votes
+from ermodel.tables.wording import fold
+
+READERS: dict[str, Callable[..., Any]] = {
+    "votes": read_votes,
+    "league": read_league,
+    "survey": read_survey,
+}
+
+
+def read_again(source: Source, decision: Entry, info: object) -> Any:
+    """The data, read with the options that the record notes."""
+    kind = decision["data"]["kind"]
+    if kind not in READERS:
+        raise InputError("The decision was made from draws, so there is no file to compare.")
+    return READERS[kind](source, **{**decision["data"]["options"], "info": info})
+
+
+def data_differences(data: Any, decision: Entry, place: str) -> Iterator[str]:
+    found, recorded = data.sha256(), decision["data"]["sha256"]
+    if found != recorded:
+        yield f"The data in {place} have changed: their SHA-256 is {found}, not {recorded}."
+    applicants: dict[str, Entry] = {name: {} for name in _applicants(decision)}
+    yield from differences(
+        {name: {} for name in everyone(data.units).names}, applicants, (place, DECISION)
+    )
+    if found == recorded and has_costs(data.units, decision):
+        yield from _cost_differences(data.units, decision, place)
+
+
+def has_costs(units: Units, decision: Entry) -> bool:
+    column = decision["terms"].get("cost")
+    known = [*units.amounts.columns, *units.amounts.unusable]
+    return column is not None and fold(column) in map(fold, known)
+
+
+def vote_differences(now: object, then: object, place: str) -> Iterator[str]:
+    """Which grades differ from those saved with the fit."""
+    if not (isinstance(now, Votes) and isinstance(then, Votes)):
+        return
+    new, old = _grades(now), _grades(then)
+    for pair in sorted(new.keys() | old.keys()):
+        if new.get(pair) != old.get(pair):
+            grades = [", ".join(side.get(pair, ["missing"])) for side in (new, old)]
+            yield (
+                f"The vote of {pair[1]!r} on {pair[0]!r} is {grades[0]} in {place}, "
+                f"but {grades[1]} in {FIT}."
+            )
+
+
+def _grades(votes: Votes) -> dict[tuple[str, str], list[str]]:
+    grades, names, letters = defaultdict(list), votes.units.names, votes.scale.letters
+    for proposal, assessor, grade in zip(votes.proposal, votes.assessor, votes.grade, strict=True):
+        shown = letters[int(grade) - 1] if letters and grade % 1 == 0 else f"{grade:.10g}"
+        grades[names[proposal], votes.assessors[assessor]].append(shown)
+    return grades
+
+
+def _applicants(decision: Entry) -> list[str]:
+    withdrawn = [name for line in decision.get("lines", ()) for name in line["withdrawn"]]
+    return [
+        *(unit["name"] for unit in _in_the_running(decision)),
+        *withdrawn,
+        *decision["not_ranked"],
+    ]
+
+
+def _in_the_running(decision: Entry) -> list[Entry]:
+    prefunded = [unit for line in decision.get("lines", ()) for unit in line["prefunded"]]
+    return [*decision["units"], *prefunded]
+
+
+def _cost_differences(units: Units, decision: Entry, place: str) -> Iterator[str]:
+    costed = [unit for unit in _in_the_running(decision) if unit.get("cost") is not None]
+    recorded = {unit["name"]: {"cost": unit["cost"]} for unit in costed}
+    names = everyone(units).names[: len(units)]
+    costs = units.costs(decision["terms"]["cost"], np.array([name in recorded for name in names]))
+    pairs = zip(names, costs.tolist(), strict=True)
+    found = {name: {"cost": cost} for name, cost in pairs if name in recorded}
+    yield from differences(found, recorded, (place, DECISION))

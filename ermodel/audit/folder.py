@@ -1,0 +1,171 @@
+"""Every check of a results folder."""
+
+import csv
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ermodel.audit.data import data_differences, has_costs, read_again, vote_differences
+from ermodel.audit.records import draw_differences, hash_differences, inconsistencies
+from ermodel.audit.tables import table_differences
+from ermodel.errors import InputError
+from ermodel.storage import formats
+from ermodel.storage.fits import read_fit
+from ermodel.storage.folder import CHECKSUM, DECISION, DRAW, FIT, OUTCOME, TABLE
+from ermodel.storage.records import read_record
+from ermodel.tables import Source
+from ermodel.views.text import printable
+
+MOST_SHOWN = 30
+
+
+@dataclass(frozen=True, repr=False)
+class Verification:
+    """What `verify` found. It is true if nothing differs."""
+
+    record_hash: str
+    passed: tuple[str, ...]
+    problems: tuple[str, ...]
+    unchecked: tuple[str, ...]
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __repr__(self) -> str:
+        more = len(self.problems) - MOST_SHOWN
+        lines = [
+            f"SHA-256 of the decision record: {self.record_hash}",
+            *(f"ok           {line}" for line in self.passed),
+            *(f"not checked  {line}" for line in self.unchecked),
+            *(f"MISMATCH     {line}" for line in self.problems[:MOST_SHOWN]),
+            *([f"MISMATCH     and {more:,} more."] if more > 0 else []),
+            "Verified." if self.ok else "NOT VERIFIED.",
+        ]
+        return "\n".join(map(printable, lines))
+
+
+class Audit:
+    """Gathers the findings of the checks that are run on one folder."""
+
+    def __init__(self, folder: Path) -> None:
+        if not (folder / DECISION).exists():
+            raise InputError(
+                f"{folder} holds no {DECISION}. Name the folder that a decision was written to, "
+                "as with --fund and --out."
+            )
+        self.folder = folder
+        self.record = read_record(folder / DECISION, formats.DECISION)
+        self.decision = self.record.content
+        self.saved: Any = None  # the data in the fit, once that is checked
+        self.passed: list[str] = []
+        self.problems: list[str] = []
+        self.unchecked: list[str] = []
+
+    def result(self) -> Verification:
+        findings = (
+            tuple(dict.fromkeys(own)) for own in (self.passed, self.problems, self.unchecked)
+        )
+        return Verification(self.record.sha256, *findings)
+
+    def check_decision(self, published: str | None) -> None:
+        stated = {}
+        if (self.folder / CHECKSUM).is_file():
+            noted = (self.folder / CHECKSUM).read_bytes().partition(b" ")[0]
+            stated[CHECKSUM] = noted.decode(errors="replace").strip()
+        if published is None:
+            self.unchecked.append("The published hash: give it as record_hash (--record-hash).")
+        else:
+            stated["the published hash"] = published
+        if stated:
+            claim = f"{DECISION} matches {' and '.join(stated)}"
+            self._run(claim, hash_differences(self.record, stated))
+        else:
+            self.problems.append(f"{CHECKSUM} is missing, and no published hash was given.")
+        self._run(f"{DECISION} agrees with itself", inconsistencies(self.decision))
+
+    def check_copies(self) -> None:
+        if self._present(TABLE):
+            self._run(f"{TABLE} agrees with {DECISION}", self._table(TABLE, None))
+        if self._present(FIT):
+            self._run(f"{FIT} holds the data of {DECISION}", self._fit())
+
+    def check_draw(self, announced: str | None) -> None:
+        if not (self.folder / DRAW).exists():
+            if announced is not None or (self.folder / OUTCOME).exists():
+                self.problems.append(f"There should be a draw, but {DRAW} is missing.")
+            elif self.decision.get("kind") == "funding":
+                self.unchecked.append("The draw: there is none yet.")
+            return
+        draw = read_record(self.folder / DRAW, formats.DRAW).content
+        seed, stated = draw.get("public_seed"), {DRAW: str(draw.get("decision_sha256"))}
+        self._run(f"{DRAW} was drawn from this record", hash_differences(self.record, stated))
+        claim = f"Drawing again with the public seed {seed!r} gives the same outcome"
+        self._run(claim, draw_differences(self.decision, draw))
+        if announced is None:
+            self.unchecked.append("The announced seed: give it as public_seed (--public-seed).")
+        elif announced == seed:
+            self.passed.append("The public seed is the announced one.")
+        else:
+            self.problems.append(f"The public seed in {DRAW} is {seed!r}, not {announced!r}.")
+        if self._present(OUTCOME):
+            self._run(f"{OUTCOME} agrees with {DRAW}", self._table(OUTCOME, draw))
+
+    def check_votes(self, source: Source | None, info: object) -> None:
+        if source is None:
+            self.unchecked.append("The original data: give the file as votes (--votes).")
+            return
+        is_file = isinstance(source, str | os.PathLike)
+        place = str(source) if is_file else "the table"
+        if is_file and not Path(place).expanduser().is_file():
+            raise InputError(f"There is no file {place}.")
+        self._run(f"The data in {place} are those of {DECISION}", self._votes(source, info, place))
+
+    def _run(self, claim: str, problems: Iterator[str]) -> None:
+        before = len(self.problems)
+        try:
+            self.problems.extend(problems)
+        except InputError as error:
+            self.problems.append(str(error))
+        except (
+            ArithmeticError,
+            AttributeError,
+            LookupError,
+            TypeError,
+            ValueError,
+            csv.Error,
+        ) as error:
+            # An edited file can be wrong in any way at all.
+            self.problems.append(f"A part is missing or unreadable ({error}). Not shown: {claim}.")
+        if len(self.problems) == before:
+            self.passed.append(f"{claim}.")
+
+    def _present(self, name: str) -> bool:
+        if not (self.folder / name).is_file():
+            self.unchecked.append(f"{name}: it is not in the folder.")
+        return (self.folder / name).is_file()
+
+    def _table(self, name: str, draw: dict[str, Any] | None) -> Iterator[str]:
+        units = self.decision["units"]
+        if draw:
+            drawn = {unit["name"]: unit for unit in draw["units"]}
+            units = [unit | drawn.get(unit["name"], {}) for unit in units]
+        record = DRAW if draw else DECISION
+        yield from table_differences(self.folder / name, self.decision["noun"], units, record)
+
+    def _fit(self) -> Iterator[str]:
+        self.saved = read_fit(self.folder / FIT).data
+        yield from data_differences(self.saved, self.decision, FIT)
+
+    def _votes(self, source: Source, info: object, place: str) -> Iterator[str]:
+        data = read_again(source, self.decision, info)
+        yield from data_differences(data, self.decision, place)
+        if data.sha256() != self.decision["data"]["sha256"]:
+            yield from vote_differences(data, self.saved, place)
+        if self.decision["terms"].get("cost") and not has_costs(data.units, self.decision):
+            self.unchecked.append(f"The costs: they are not in {place}. Give info (--info).")

@@ -1,0 +1,103 @@
+"""Checks of the records against their hashes, their own arithmetic and each other."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ermodel.decisions.budget import in_coins
+from ermodel.decisions.chances import exact
+from ermodel.decisions.lottery import digest
+from ermodel.decisions.spending import spending_chances
+from ermodel.storage.draws import Entry, hold_draw, in_pool, left_for_lottery, lines_of
+from ermodel.storage.folder import DECISION, DRAW
+from ermodel.storage.records import Record
+from ermodel.tables.wording import quoted
+
+ROUNDING = 1e-9  # of a chance in a record
+SIMULATION_ERRORS = 8  # between two simulations; another NumPy may draw other orders
+
+
+def hash_differences(decision: Record, stated: Mapping[str, str]) -> Iterator[str]:
+    """`stated` maps each place where the hash was noted to the hash that stands there."""
+    for place, sha256 in stated.items():
+        if sha256 != decision.sha256:
+            yield f"The SHA-256 of {DECISION} is {decision.sha256}, but {place} says {sha256}."
+
+
+def inconsistencies(decision: Entry) -> Iterator[str]:
+    """What cannot be right, whatever the votes were."""
+    names = Counter(unit["name"] for unit in decision["units"])
+    if twice := [name for name, count in names.items() if count > 1]:
+        yield f"{DECISION} lists {quoted(twice)} twice."
+    for unit in decision["units"]:
+        if unit["name"] not in (unit["label"], f"{unit.get('panel')}/{unit['label']}"):
+            yield f"In {DECISION}, the label {unit['label']!r} has the name {unit['name']!r}."
+    if decision["kind"] == "funding":
+        for line, units in lines_of(decision):
+            yield from _wrong_chances(line, units, decision["terms"])
+
+
+def _wrong_chances(line: Entry, units: list[Entry], terms: Entry) -> Iterator[str]:
+    pool, left = list(filter(in_pool, units)), left_for_lottery(line, units)
+    where = f"In {DECISION}" + (f", panel {line['panel']}" if line["panel"] else "")
+    due, slack = [unit["chance"] for unit in pool], ROUNDING
+    if left < 0:
+        yield f"{where}, more is funded than there is to give."
+    elif line["budget"] is not None:
+        coins, purse = in_coins([exact(unit["cost"]) for unit in pool], left)
+        chances, error = spending_chances(coins, purse, terms["skip_to_cheaper"])
+        due, slack = chances.tolist(), ROUNDING + SIMULATION_ERRORS * error
+    elif terms["rule"] == "interval" and pool:
+        due = [float(left / len(pool))] * len(pool)
+    elif abs(sum(due) - left) > ROUNDING * len(pool):
+        yield f"{where}, the lottery's chances sum to {sum(due):.10g}, for {left} places."
+    expected = {unit["name"]: chance for unit, chance in zip(pool, due, strict=True)}
+    for unit in units:
+        chance = expected.get(unit["name"], float(unit["group"] == "funded"))
+        if not (0 <= unit["chance"] <= 1 and abs(unit["chance"] - chance) <= slack):
+            yield (
+                f"{where}, the chance of {unit['name']!r} is {unit['chance']}, but its group "
+                f"({unit['group']}) gives {min(max(chance, 0), 1):.10g}."
+            )
+
+
+def draw_differences(decision: Entry, draw: Entry) -> Iterator[str]:
+    """Hold the draw again, with the hash and the seed that it states."""
+    record_hash, seed = draw["decision_sha256"], draw["public_seed"]
+    if draw["start"] != digest(record_hash, seed):
+        yield (
+            f"The public seed {seed!r} in {DRAW} is not the one that the draw was made with, or "
+            "the hashes there have been edited."
+        )
+        return
+    again = hold_draw(decision, record_hash, seed)
+    for line, redone in zip(draw["lines"], again["lines"], strict=True):
+        for key, value in redone.items():
+            if line[key] != value:
+                yield f"{DRAW} gives {key} {line[key]!r}, but drawing again gives {value!r}."
+    yield from differences(
+        {unit["name"]: unit for unit in draw["units"]},
+        {unit["name"]: unit for unit in again["units"]},
+        (DRAW, f"the draw redone from {DECISION}"),
+    )
+
+
+def differences(
+    one: Mapping[str, Mapping[str, Any]],
+    other: Mapping[str, Mapping[str, Any]],
+    places: tuple[str, str],
+) -> Iterator[str]:
+    """Between two sets of named entries, in the keys of the second."""
+    for own, theirs, (here, there) in ((one, other, places), (other, one, places[::-1])):
+        if alone := [name for name in own if name not in theirs]:
+            yield f"In {here} but not in {there}: {quoted(alone)}."
+    for name in filter(other.__contains__, one):
+        for key, value in other[name].items():
+            if not _same(found := one[name].get(key), value):
+                yield f"The {key} of {name!r} is {found!r} in {places[0]}, but {value!r} in {places[1]}."
+
+
+def _same(one: object, other: object) -> bool:
+    if isinstance(one, float) and isinstance(other, float):
+        return abs(one - other) <= ROUNDING / 10 * max(1, abs(other))
+    return one == other

@@ -1,0 +1,55 @@
+"""`ermodel decide`: another decision on a saved fit."""
+
+from typing import Any
+
+from ermodel.cli import options as shared
+from ermodel.cli.flags import ENDS, add_flags, take_naming
+from ermodel.cli.funding import add_funding, take_funding
+from ermodel.cli.options import Options, take
+from ermodel.cli.output import Output
+from ermodel.errors import InputError
+
+OWN = {"fit", "quiet", "allow_unconverged"}
+
+
+def register(commands: Any) -> None:
+    summary = "fund, flag or shortlist from a saved fit, without fitting again"
+    parser = commands.add_parser("decide", help=summary, description=summary)
+    parser.set_defaults(command=decide)
+    add = parser.add_argument
+    add("fit", metavar="FIT", help="a saved fit, or a results folder")
+    add("--shortlist", action="store_true", help="--top shortlists, as it does anyway for sites")
+    shared.add_insisting(add)
+    add_funding(parser)
+    add_flags(parser)
+    shared.add_output(parser)
+
+
+def decide(options: Options) -> None:
+    output, insisting = Output.take(options), take(options, ["allow_unconverged"])
+    names_an_end = any(end in options for end in ENDS)
+    naming = take_naming(options) | take(options, ["shortlist"]) if names_an_end else {}
+    fund = None if naming else take_funding(options)
+    if others := sorted(options.keys() - OWN):
+        flag = "--fund" if others[0] == "places" else f"--{others[0].replace('_', '-')}"
+        raise InputError(f"{flag} {'does not go with' if naming else 'needs'} --top or --bottom.")
+
+    from ermodel.api.saved import load
+
+    ranking = load(options["fit"], quiet=output.quiet)
+    output.give(fund(ranking, **insisting) if fund else _named(ranking, naming | insisting))
+    ranking.require_converged(bool(insisting))
+
+
+def _named(ranking: Any, naming: Options) -> Any:
+    from ermodel.results.ranking import Ranking
+    from ermodel.tables import Survey
+
+    if not isinstance(ranking, Ranking):
+        raise InputError("Panels that are ranked separately have no common top or bottom.")
+    for_flags = "bottom" in naming or "by" in naming
+    if naming.pop("shortlist", isinstance(ranking.data, Survey) and not for_flags):
+        if for_flags:
+            raise InputError("--shortlist takes --top and --threshold, and not --bottom or --by.")
+        return ranking.shortlist(**naming)
+    return ranking.flag(**naming)

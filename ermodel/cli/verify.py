@@ -1,0 +1,27 @@
+"""`ermodel verify`: check a results folder."""
+
+from typing import Any
+
+from ermodel.cli.options import Options, add_record
+from ermodel.cli.output import say
+
+MISMATCH = 1
+
+
+def register(commands: Any) -> None:
+    summary = "check the records in a results folder, and hold its draw again"
+    parser = commands.add_parser("verify", help=summary, description=summary)
+    parser.set_defaults(command=verify)
+    add_record(parser)
+    add = parser.add_argument
+    add("--public-seed", metavar="TEXT", help="the seed that was announced")
+    add("--votes", metavar="FILE", help="the original data, which must not have changed")
+    add("--info", metavar="FILE[:SHEET]", help="the table that the costs came from")
+
+
+def verify(options: Options) -> int:
+    from ermodel.api import records
+
+    found = records.verify(**options)
+    say(repr(found))
+    return 0 if found.ok else MISMATCH

@@ -1,0 +1,149 @@
+"""What is at stake at each funding line, and who competes for it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ermodel.arrays import Bools, Ints
+from ermodel.decisions.chances import exact
+from ermodel.decisions.places import Places, amount_of, by_panel, count_places, names_panels
+from ermodel.errors import InputError
+from ermodel.tables import Units
+from ermodel.tables.wording import counted, option, quote, quoted
+
+Amount = float | str
+
+
+@dataclass(frozen=True)
+class Stake:
+    """One line's competitors, as rows of the call's units, and the places or money on offer."""
+
+    panel: str | None
+    rows: Ints
+    withdrawn: tuple[str, ...]
+    prefunded: dict[str, Fraction | None]  # with its cost, under a budget
+    places: int | None = None  # prefunded proposals included, as in `budget`
+    budget: Fraction | None = None
+    costs: list[Fraction] = field(default_factory=list)
+
+    @property
+    def places_left(self) -> int:
+        return (self.places or 0) - len(self.prefunded)
+
+    @property
+    def money_left(self) -> Fraction:
+        return (self.budget or Fraction(0)) - sum(cost or 0 for cost in self.prefunded.values())
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The options of `fund` that say what there is to give, and to whom."""
+
+    places: Places | Mapping[str, Places] | None = None
+    budget: Amount | Mapping[str, Amount] | None = None
+    cost: Any = None
+    withdraw: object = ()
+    prefunded: object = ()
+    per_panel: bool = False
+
+    def __post_init__(self) -> None:
+        both = self.places is not None and self.budget is not None
+        if self.places is None and self.budget is None:
+            raise InputError(
+                f"Say what there is to give: places (--fund), or {option('budget')} with "
+                f"{option('cost')}."
+            )
+        if both and not (names_panels(self.places) and names_panels(self.budget)):
+            raise InputError(f"Give either places (--fund) or {option('budget')}, not both.")
+        if (self.budget is None) != (self.cost is None):
+            raise InputError(
+                f"{option('budget')} and {option('cost')} go together: the money there is, and "
+                "the column that holds each proposal's cost."
+            )
+
+    def stakes(self, units: Units) -> list[Stake]:
+        """One for the call, or one for each panel. Any mistake is refused before any draws."""
+        call = Call(units, self)
+        if not (self.per_panel or names_panels(self.places) or names_panels(self.budget)):
+            return [call.stake(None, self.places, self.budget)]
+        if "panel" not in units.labels:
+            raise InputError("There are no panels to give a line each. Give one count or budget.")
+        panels = list(dict.fromkeys(units.labels["panel"]))
+        places, budgets = by_panel(self.places, self.budget, panels)
+        return [call.stake(panel, places.get(panel), budgets.get(panel)) for panel in panels]
+
+
+def everyone(units: Units) -> Units:
+    """The ranked units, followed by those that had no data. Their names are those of a record."""
+    return Units(pd.concat([units.labels, units.unranked], ignore_index=True))
+
+
+class Call:
+    """Everyone who applied, with those who have withdrawn or are funded already."""
+
+    def __init__(self, units: Units, offer: Offer) -> None:
+        self.units, self.cost, self.all = units, offer.cost, everyone(units)
+        self.names, rows = np.array(self.all.names, dtype=object), np.arange(len(self.all))
+        self.ranked = rows < len(units)
+        self.withdrawn = np.isin(rows, self.all.find(offer.withdraw))
+        self.prefunded = np.isin(rows, self.all.find(offer.prefunded))
+        if both := self.names[self.withdrawn & self.prefunded].tolist():
+            raise InputError(f"{quoted(both)} cannot be both withdrawn and prefunded.")
+
+    def stake(self, panel: str | None, places: Any, budget: Any) -> Stake:
+        try:
+            return self._stake(panel, places, budget)
+        except InputError as error:
+            raise InputError(f"Panel {panel}: {error}" if panel else str(error)) from None
+
+    def _stake(self, panel: str | None, places: Any, budget: Any) -> Stake:
+        inside = (self.all.labels["panel"] == panel).to_numpy() if panel else True
+        competes = self.ranked & ~self.withdrawn & ~self.prefunded & inside
+        rows, paid = np.flatnonzero(competes), np.flatnonzero(self.prefunded & inside)
+        withdrawn = tuple(self.names[self.withdrawn & inside])
+        if not len(rows):
+            raise InputError(
+                "Every proposal is withdrawn or prefunded, so there is nothing to decide. "
+                f"A whole panel can be left out with {option('drop')}."
+            )
+        if budget is None:
+            count = count_places(places, len(rows) + len(paid))
+            if count < len(paid):
+                raise InputError(
+                    f"There are {len(paid):,} prefunded, but only {counted(count, 'place')}."
+                )
+            return Stake(panel, rows, withdrawn, dict.fromkeys(self.names[paid]), places=count)
+        money = amount_of(budget, option("budget"))
+        costs = self._costs(competes | (self.prefunded & inside))
+        prefunded: dict[str, Fraction | None] = {self.names[row]: costs[row] for row in paid}
+        stake = Stake(panel, rows, withdrawn, prefunded, None, money, [costs[row] for row in rows])
+        if stake.money_left < 0:
+            raise InputError(f"The prefunded proposals cost more than the {option('budget')}.")
+        return stake
+
+    def _costs(self, needed: Bools) -> dict[int, Fraction]:
+        rows = np.flatnonzero(needed).tolist()
+        if isinstance(self.cost, Mapping | pd.Series):
+            return self._listed_costs(dict(self.cost), rows)
+        if unknown := self.names[needed & ~self.ranked].tolist():
+            raise InputError(
+                f"{quoted(unknown)} has no votes, so its cost was not read. Take that cost off "
+                f"the {option('budget')}, and leave it out of {option('prefunded')}."
+            )
+        if not isinstance(self.cost, str):
+            raise InputError("cost must be a column's name, or a mapping from label to amount.")
+        costs = self.units.costs(self.cost, needed[self.ranked])
+        return {row: exact(costs[row]) for row in rows}
+
+    def _listed_costs(self, listed: dict[Any, Any], rows: list[int]) -> dict[int, Fraction]:
+        found = self.all.find(list(listed)).tolist()
+        if len(found) < len(listed):
+            raise InputError(f"cost names a {self.all.noun} twice. Give each one amount.")
+        given = dict(zip(found, listed.values(), strict=True))
+        if lacking := [self.names[row] for row in rows if row not in given]:
+            raise InputError(f"No cost is given for {quoted(lacking)}. Add each amount.")
+        return {r: amount_of(given[r], f"The cost of {quote(self.names[r])}") for r in rows}

@@ -1,0 +1,46 @@
+"""One result for each panel, seen as a whole."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TypeVar
+
+import pandas as pd
+
+from ermodel.results.result import Result
+
+Part = TypeVar("Part", bound=Result)
+
+
+class ByPanel(Result, Mapping[str, Part]):
+    """A mapping from each panel to its own result, with one table for all of them."""
+
+    def __init__(self, parts: Mapping[str, Part]) -> None:
+        self._parts = dict(parts)
+
+    def __getitem__(self, panel: str) -> Part:
+        return self._parts[panel]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._parts)
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    @property
+    def findings(self) -> list[str]:
+        parts = ((panel, part.findings) for panel, part in self.items())
+        return [f"Panel {panel}: {' '.join(lines)}" for panel, lines in parts if lines]
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
+        tables = [part._table for part in self.values()]
+        # Not every panel has every column, and those of `info` stay last.
+        columns: list[str] = []
+        for own in (list(table.columns) for table in tables):
+            for before, name in zip([None, *own], own, strict=False):
+                if name not in columns:
+                    columns.insert(columns.index(before) + 1 if before else 0, name)
+        table = pd.concat(tables)[columns]
+        if "converged" in table:  # only the tables of unconverged fits have the column
+            table["converged"] = table["converged"].fillna(True).astype(bool)
+        return table

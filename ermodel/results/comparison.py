@@ -1,0 +1,86 @@
+"""What each rule, and plain averages, would do with the same places."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ermodel.arrays import Floats, Ints
+from ermodel.decisions.chances import by_order
+from ermodel.decisions.rules import Rule, fund_places
+from ermodel.decisions.stakes import Stake
+from ermodel.results.fit import Fit
+from ermodel.results.result import Result
+from ermodel.results.sentences import set_aside
+from ermodel.tables.wording import counted
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Result):
+    """A row for each rule: its groups, and how many of the true best it is expected to fund."""
+
+    ranking: Any
+    places: int
+    _rows: pd.DataFrame
+    _notes: tuple[str, ...]
+
+    @property
+    def background(self) -> list[str]:
+        return list(self.ranking.background)
+
+    @property
+    def findings(self) -> list[str]:
+        return [
+            f"Each rule gives out {counted(self.places, 'place')}. expected_top is how many of "
+            f"the true top {self.places:,} it is expected to fund, if the model is right.",
+            *self._notes,
+        ]
+
+    def summary(self, rows: int | None = None) -> str:
+        from ermodel.views.text import printable
+
+        table = self.table.to_string(index=False, float_format="{:.2f}".format).splitlines()
+        return "\n".join(map(printable, [*self.background, "", *table, "", *self.findings]))
+
+    @property
+    def _table(self) -> pd.DataFrame:
+        return self._rows
+
+
+def compare(ranking: Any, lines: list[tuple[Stake, Fit, Ints]], rule: Rule) -> Comparison:
+    """The figures are summed over the lines."""
+    each = pd.concat([_one_line(*line, rule) for line in lines])
+    table = each.groupby("rule", sort=False, as_index=False).sum()
+    unconverged = [str(fit.diagnostics) for _, fit, _ in lines if not fit.diagnostics.converged]
+    notes = [sentence for stake, *_ in lines for sentence in set_aside(stake)]
+    places = sum(stake.places_left for stake, *_ in lines)
+    table = table.assign(converged=False) if unconverged else table
+    return Comparison(ranking, places, table, (*notes, *dict.fromkeys(unconverged)))
+
+
+def _one_line(stake: Stake, fit: Fit, rows: Ints, rule: Rule) -> pd.DataFrame:
+    looks, places = fit.looks.among(rows), stake.places_left
+    rules = {
+        "interval": rule,
+        "interval on effects": replace(rule, on="effect"),
+        "probability": Rule("probability", cap=rule.cap),
+        "merit": replace(rule, rule="merit"),
+    }
+    settled = {name: fund_places(looks, places, own) for name, own in rules.items()}
+    p_top = settled["probability"].groups.chance
+    averages = fit.tabulate(rows, looks.first.ranks, {})["rank_raw"].loc[rows].to_numpy()
+    chances = {name: outcome.groups.chance for name, outcome in settled.items()}
+    chances["averages"] = by_order(averages, places)
+    return pd.DataFrame([{"rule": name, **_figures(own, p_top)} for name, own in chances.items()])
+
+
+def _figures(chance: Floats, p_top: Floats) -> dict[str, float]:
+    funded, rejected = int(np.sum(chance == 1)), int(np.sum(chance == 0))
+    return {
+        "funded": funded,
+        "lottery": len(chance) - funded - rejected,
+        "lottery_places": round(chance.sum()) - funded,
+        "rejected": rejected,
+        "expected_top": float(chance @ p_top),
+    }

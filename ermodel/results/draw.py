@@ -1,0 +1,98 @@
+"""The outcome of a lottery."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from ermodel.errors import InputError
+from ermodel.results.decision import Decision
+from ermodel.results.folder import write_tables
+from ermodel.results.result import Result
+from ermodel.results.sentences import money, named
+from ermodel.storage import folder as names
+from ermodel.storage import formats
+from ermodel.storage.draws import adding_draw
+from ermodel.storage.records import Record, read_record
+from ermodel.storage.staging import Location, located
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Draw(Result):
+    """The winners and the reserve list. `decision` is None for a draw made from a folder."""
+
+    record: Record
+    decision_record: Record
+    _before: pd.DataFrame  # the decision's table, whose rows are those of the records
+    decision: Decision | None = None
+
+    @property
+    def public_seed(self) -> str:
+        return str(self._drawn["public_seed"])
+
+    @property
+    def winners(self) -> list[str]:
+        """Those who won in the lottery. The funded group needed none, and is not among them."""
+        return [name for line in self._drawn["lines"] for name in line["winners"]]
+
+    @property
+    def reserve(self) -> list[str]:
+        """The rest of the lottery group, first in line first; panel after panel if need be."""
+        return [name for line in self._drawn["lines"] for name in line["reserve"]]
+
+    @property
+    def unspent(self) -> float | None:
+        """The money left over, or None without a budget."""
+        left = [line["unspent"] for line in self._drawn["lines"] if line["unspent"] is not None]
+        return sum(left) if left else None
+
+    @property
+    def background(self) -> list[str]:
+        return [
+            f"SHA-256 of the decision record: {self.decision_record.sha256}",
+            f"Public seed: {self.public_seed}",
+        ]
+
+    @property
+    def findings(self) -> list[str]:
+        decision, sentences = self.decision_record.content, []
+        for line, drawn in zip(decision["lines"], self._drawn["lines"], strict=True):
+            panel = f"Panel {line['panel']}: " if line["panel"] else ""
+            sentences += [panel + sentence for sentence in _line_sentences(line, drawn)]
+        sentences += named("Not ranked, for lack of data", decision["not_ranked"])
+        if not decision["converged"]:
+            sentences.append("NOT CONVERGED: the decision rests on a fit that did not converge.")
+        return sentences
+
+    def write(self, folder: Location) -> None:
+        """Add the draw to its decision's results folder, which is written first if need be."""
+        into = located(folder)
+        if self.decision is not None and not names.holds_record(into):
+            self.decision.write(into)
+        if read_record(into / names.DECISION, formats.DECISION) != self.decision_record:
+            raise InputError(f"{into} holds another decision than the one that was drawn.")
+        with adding_draw(into, self.record) as new:
+            write_tables(self, new / names.OUTCOME, new / names.OUTCOME_WORKBOOK, [])
+
+    @cached_property
+    def _drawn(self) -> dict[str, Any]:
+        return self.record.content
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
+        kinds = {"outcome": "str", "draw_order": "Int64", "ticket": "str"}
+        drawn = pd.DataFrame(self._drawn["units"])[list(kinds)].astype(kinds)
+        before = self._before.rename(columns={name: f"info_{name}" for name in kinds})
+        cut = list(before.columns).index("borderline") + 1
+        return pd.concat([before.iloc[:, :cut], drawn, before.iloc[:, cut:]], axis=1)
+
+
+def _line_sentences(line: dict[str, Any], drawn: dict[str, Any]) -> list[str]:
+    return [
+        *(named("Winners of the lottery", drawn["winners"]) or ["Nobody was drawn."]),
+        *named("Reserve list, in order", drawn["reserve"]),
+        *([] if drawn["unspent"] is None else [f"Unspent: {money(drawn['unspent'])}."]),
+        *named("Prefunded", [unit["name"] for unit in line["prefunded"]]),
+        *named("Withdrawn", line["withdrawn"]),
+    ]

@@ -1,0 +1,183 @@
+"""A funding decision."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ermodel.arrays import Arrays, Ints
+from ermodel.decisions.rules import Rule, Settled, fund_budget, fund_places
+from ermodel.decisions.stakes import Offer, Stake
+from ermodel.errors import InputError
+from ermodel.results.by_panel import ByPanel
+from ermodel.results.decision import Decision
+from ermodel.results.fit import Fit
+from ermodel.results.sentences import funding_sentences
+
+if TYPE_CHECKING:
+    from ermodel.results.draw import Draw
+
+
+class Award(Decision):
+    """A decision that may leave some places to a lottery."""
+
+    kind = "funding"
+
+    def draw(self, public_seed: str) -> "Draw":
+        """Hold the lottery. The record's hash and the seed fix the winners and the reserve list.
+
+        Publish `record.sha256` first, and take a seed that nobody could know at that time.
+        """
+        from ermodel.results.draw import Draw
+        from ermodel.storage.draws import draw_record
+
+        return Draw(draw_record(self.record, public_seed), self.record, self.table, self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Funding(Award):
+    """Each unit's group and chance of funding.
+
+    The rank measures in the table are those of the draws that settled the decision, so they
+    agree with its groups. They may differ from the ranking's within Monte Carlo error.
+    """
+
+    ranking: Fit
+    _rows: Ints
+    _stake: Stake
+    _rule: Rule
+    _cost: str | None
+    _settled: Settled
+
+    @property
+    def terms(self) -> dict[str, Any]:
+        cap = self._rule.cap
+        return {**asdict(self._rule), "cap": cap and float(cap), "cost": self._cost}
+
+    @property
+    def interval(self) -> float:
+        return self._rule.interval
+
+    @property
+    def panel(self) -> str | None:
+        """The panel, if it has a line of its own."""
+        return self._stake.panel
+
+    @property
+    def places(self) -> int:
+        """The places that the table competes for; under a budget, how many fit in order."""
+        return self._settled.places
+
+    @property
+    def budget(self) -> float | None:
+        return None if self._stake.budget is None else float(self._stake.budget)
+
+    @property
+    def withdrawn(self) -> tuple[str, ...]:
+        return self._stake.withdrawn
+
+    @property
+    def prefunded(self) -> tuple[str, ...]:
+        return tuple(self._stake.prefunded)
+
+    @property
+    def line(self) -> float:
+        """The expected rank, or mean effect, of the last unit that fits. NaN with no places."""
+        line = self._settled.groups.line
+        if self._rule.on == "rank":
+            return line
+        return float(self._settled.look.lattice.effect(np.array(line)))
+
+    @property
+    def draws(self) -> int:
+        """How many draws it took to settle."""
+        return self._settled.look.ranks.draws
+
+    @property
+    def chance_error(self) -> float:
+        """The largest standard error of chances that had to be simulated; otherwise 0."""
+        return self._settled.chance_error
+
+    @property
+    def background(self) -> list[str]:
+        return self.ranking.background
+
+    @property
+    def findings(self) -> list[str]:
+        diagnostics, noun = self.ranking.diagnostics, self.ranking.data.units.noun
+        sentences = funding_sentences(self._stake, self._rule, self._settled, self.line, noun)
+        return sentences if diagnostics.converged else [*sentences, str(diagnostics)]
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
+        ranks, groups = self._settled.look.ranks, self._settled.groups
+        outcome: Arrays = {
+            "p_top": ranks.at_most(self.places)[0],
+            **({} if self.budget is None else {"cost": np.array(self._stake.costs, dtype=float)}),
+            "group": groups.names,
+            "chance": groups.chance,
+            "borderline": groups.borderline,
+        }
+        return self.ranking.tabulate(self._rows, ranks, outcome)
+
+    def _particulars(self) -> dict[str, Any]:
+        paid = self._stake.prefunded
+        line = {
+            "panel": self.panel,
+            "places": self._stake.places,
+            "budget": self.budget,
+            "line": float(f"{self.line:.7g}"),
+            "draws": self.draws,
+            "chance_error": round(self.chance_error, 6),
+            "withdrawn": self.withdrawn,
+            "prefunded": [
+                {"name": n, "cost": c if c is None else float(c)} for n, c in paid.items()
+            ],
+        }
+        return {"lines": [line]}
+
+
+class PanelFunding(ByPanel[Funding], Award):
+    """A `Funding` for each panel, with one record and one draw for all of them."""
+
+    def __init__(self, ranking: Any, decisions: list[Funding]) -> None:
+        super().__init__({str(decision.panel): decision for decision in decisions})
+        self.ranking = ranking
+
+    @property
+    def terms(self) -> dict[str, Any]:
+        return next(iter(self.values())).terms
+
+    @property
+    def line(self) -> dict[str, float]:
+        return {panel: decision.line for panel, decision in self.items()}
+
+    @property
+    def background(self) -> list[str]:
+        own = ["Each panel has its own line, and ranks are within the panel."]
+        return [*self.ranking.background, *([] if isinstance(self.ranking, Mapping) else own)]
+
+    def _particulars(self) -> dict[str, Any]:
+        return {"lines": [line for part in self.values() for line in part._particulars()["lines"]]}
+
+
+def check_terms(offer: Offer, rule: Rule) -> None:
+    if offer.budget is not None and rule.rule != "interval":
+        raise InputError(
+            f"The rule {rule.rule} shares out places, not money. Use the rule interval with a "
+            "budget, or give places (--fund)."
+        )
+    if offer.budget is None and rule.skip_to_cheaper:
+        raise InputError("skip_to_cheaper (--skip-to-cheaper) needs a budget (--budget).")
+
+
+def decide(stake: Stake, fit: Fit, rows: Ints, rule: Rule, cost: object) -> Funding:
+    looks = fit.looks.among(rows)
+    if stake.budget is None:
+        settled = fund_places(looks, stake.places_left, rule)
+    else:
+        settled = fund_budget(looks, stake.costs, stake.money_left, rule)
+    return Funding(fit, rows, stake, rule, cost if isinstance(cost, str) else None, settled)

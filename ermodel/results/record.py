@@ -1,0 +1,60 @@
+"""What a decision record says. docs/formats.md describes it."""
+
+from collections.abc import Mapping
+from importlib.metadata import version
+from typing import Any
+
+import pandas as pd
+
+from ermodel import __version__
+from ermodel.decisions.stakes import everyone
+from ermodel.errors import InputError
+from ermodel.results.decision import Decision
+from ermodel.storage import formats
+from ermodel.storage.classes import stored_name
+from ermodel.storage.records import Record
+from ermodel.storage.values import stored_fields
+from ermodel.tables import Units
+
+LIBRARIES = ("numpy", "nutpie", "pymc", "scipy")
+GROUNDS = ("panel", "er", "rank_q05", "rank_q25", "rank_q75", "rank_q95", "p_top", "p_bottom")
+OUTCOMES = ("cost", "group", "chance", "flagged", "shortlisted", "borderline")
+# Rounded, so that the last bits of a sum, which differ between machines, do not change the hash.
+DECIMALS = {"er": 6, "p_top": 6, "p_bottom": 6, "chance": 10}
+
+
+def decision_record(decision: Decision) -> Record:
+    ranking = decision.ranking
+    fits = list(ranking.values()) if isinstance(ranking, Mapping) else [ranking]
+    data, settings = decision.ranking.data, stored_fields(fits[0].settings)
+    del settings["quiet"]
+    content = {
+        **formats.header(formats.DECISION),
+        "kind": decision.kind,
+        "data": {
+            "kind": stored_name(data),
+            "sha256": data.sha256(),
+            "options": data.account.options,
+        },
+        "model": fits[0].spec,
+        "settings": settings,
+        "converged": all(fit.diagnostics.converged for fit in fits),
+        "versions": {"ermodel": __version__, **{name: version(name) for name in LIBRARIES}},
+        "terms": decision.terms,
+        "noun": data.units.noun,
+        "units": _entries(decision.table, data.units),
+        "not_ranked": everyone(data.units).names[len(data.units) :],
+        **decision._particulars(),
+    }
+    return Record.of(content)
+
+
+def _entries(table: pd.DataFrame, units: Units) -> list[dict[Any, Any]]:
+    own = table.iloc[:, : table.shape[1] - units.info.shape[1]]
+    entries = own[[name for name in (*GROUNDS, *OUTCOMES) if name in own]].round(DECIMALS)
+    applicants = everyone(units)
+    if len(set(applicants.names)) < len(applicants):
+        raise InputError("Two labels read alike as panel/label. Take the / out of a panel's name.")
+    name_of = dict(zip(zip(*applicants.words(), strict=True), applicants.names, strict=True))
+    names = [name_of[key] for key in zip(*(table[part] for part in units.labels), strict=True)]
+    return entries.assign(name=names, label=table[units.noun]).to_dict("records")

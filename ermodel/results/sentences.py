@@ -1,0 +1,100 @@
+"""A funding decision in plain sentences."""
+
+from collections.abc import Collection
+from fractions import Fraction
+
+import numpy as np
+
+from ermodel.decisions.rules import Rule, Settled
+from ermodel.decisions.stakes import Stake
+from ermodel.tables.wording import counted
+
+
+def money(amount: Fraction | float) -> str:
+    return f"{float(amount):,.15g}"
+
+
+def funding_sentences(
+    stake: Stake, rule: Rule, settled: Settled, line: float, noun: str
+) -> list[str]:
+    offer = counted(settled.places, "place")
+    if stake.budget is not None:
+        offer = f"A budget of {money(stake.money_left)}"
+    where = f"expected rank {line:.2f}" if rule.on == "rank" else f"effect {line:.3g}"
+    drawn = f": the funding line is at {where}" if settled.places else ""
+    opening = f"{offer} for {counted(len(stake.rows), noun)}"
+    return [
+        f"{opening}{drawn if rule.rule == 'interval' else ''}.",
+        *_groups(stake, rule, settled, noun),
+        *_rule(rule),
+        *set_aside(stake),
+        _settling(rule, settled, noun),
+    ]
+
+
+def set_aside(stake: Stake) -> list[str]:
+    """Names everyone who has left the ranking."""
+    taken = f"{len(stake.prefunded):,} of {counted(stake.places or 0, 'place')}"
+    if stake.budget is not None:
+        taken = f"{money(stake.budget - stake.money_left)} of {money(stake.budget)}"
+    return [
+        *named(f"Prefunded, taking {taken} beforehand", stake.prefunded),
+        *named("Withdrawn, and left out of the ranks", stake.withdrawn),
+    ]
+
+
+def named(what: str, names: Collection[str]) -> list[str]:
+    return [f"{what}: {', '.join(names)}."] if names else []
+
+
+def _groups(stake: Stake, rule: Rule, settled: Settled, noun: str) -> list[str]:
+    names = settled.groups.names
+    funded, lottery, rejected = (np.sum(names == n) for n in ("funded", "lottery", "rejected"))
+    if stake.budget is None:
+        draw = f"a lottery for {counted(settled.places - funded, 'place')} among {lottery:,}"
+        return [f"{funded:,} funded, {draw if lottery else 'no lottery'}, {rejected:,} rejected."]
+
+    costs = np.array(stake.costs, dtype=object)
+    spent = sum(costs[names == "funded"], Fraction(0))
+    left = stake.money_left - spent
+    dear = np.sum(costs[names == "lottery"] > left)
+    draw = (
+        f"a lottery for {money(left)} among {lottery - dear:,}" if lottery > dear else "no lottery"
+    )
+    sentences = [f"{funded:,} funded for {money(spent)}, {draw}, {rejected:,} rejected."]
+    if lottery == dear:
+        sentences.append(f"Unspent: {money(left)}.")
+    elif rule.skip_to_cheaper:
+        sentences.append("The draw skips to cheaper proposals, which favours them.")
+    else:
+        sentences.append("The draw spends in its order, and stops at the first that does not fit.")
+    if dear:
+        sentences.append(
+            f"Straight to the reserve list, for costing more than is left: {counted(dear, noun)} "
+            "of the lottery group."
+        )
+    if settled.chance_error:
+        sentences.append(
+            f"Chances are simulated, to within {settled.chance_error:.1g} (one error)."
+        )
+    return sentences
+
+
+def _rule(rule: Rule) -> list[str]:
+    if rule.rule == "probability":
+        return ["Rule: each chance is the probability of truly deserving a place."]
+    if (rule.rule, rule.on, rule.interval) == (Rule.rule, Rule.on, Rule.interval):
+        return []
+    return [f"Rule: {rule.rule}, on {100 * rule.interval:g}% intervals of the {rule.on}s."]
+
+
+def _settling(rule: Rule, settled: Settled, noun: str) -> str:
+    borderline, draws = settled.groups.borderline.sum(), f"after {settled.look.ranks.draws:,} draws"
+    if not borderline:
+        return f"Settled {draws}."
+    if rule.rule == "interval":
+        return (
+            f"{counted(borderline, noun)} still too close to call {draws}: "
+            "marked borderline, and in the lottery."
+        )
+    return f"The chance of {counted(borderline, noun)} is still unsure {draws}: marked borderline."

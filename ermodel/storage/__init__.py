@@ -1,0 +1,1 @@
+"""Saved fits, records and results folders, with their format versions."""

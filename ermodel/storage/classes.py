@@ -1,0 +1,45 @@
+"""The only classes that a saved fit can hold.
+
+The names on the left are in users' files and never change. When a class moves or is renamed,
+change the right-hand side alone. A new field needs a default, since older files lack it.
+"""
+
+from pkgutil import resolve_name
+from typing import Any
+
+HOMES = {
+    "account": "ermodel.tables.account:Account",
+    "amounts": "ermodel.tables.amounts:Amounts",
+    "chains": "ermodel.sampling.extension:Chains",
+    "diagnostics": "ermodel.sampling.diagnostics:Diagnostics",
+    "given_draws": "ermodel.tables.draws:Given",
+    "given_model": "ermodel.models.given:GivenSpec",
+    "league": "ermodel.tables.league:League",
+    "league_model": "ermodel.models.league.spec:LeagueSpec",
+    "own_model": "ermodel.models.panel.own:OwnSpec",
+    "panel_model": "ermodel.models.panel.spec:PanelSpec",
+    "panel_priors": "ermodel.models.panel.priors:Priors",
+    "round": "ermodel.sampling.diagnostics:Round",
+    "run": "ermodel.sampling.sampler:Run",
+    "saved_fit": "ermodel.storage.fits:SavedFit",
+    "saved_panels": "ermodel.storage.fits:SavedPanels",
+    "scale": "ermodel.tables.scale:Scale",
+    "settings": "ermodel.sampling.settings:Settings",
+    "sites_model": "ermodel.models.sites.spec:SitesSpec",
+    "survey": "ermodel.tables.survey:Survey",
+    "units": "ermodel.tables.units:Units",
+    "votes": "ermodel.tables.votes:Votes",
+}
+
+
+def stored_name(value: object) -> str:
+    home = f"{type(value).__module__}:{type(value).__qualname__}"
+    for name, listed in HOMES.items():
+        if listed == home:
+            return name
+    raise TypeError(f"{home} cannot be saved: it is not listed in {__name__}.")
+
+
+def stored_class(name: str) -> Any:
+    """The class of that name. A file chooses among `HOMES`, and can import nothing else."""
+    return resolve_name(HOMES[name])
