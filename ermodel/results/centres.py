@@ -1,5 +1,105 @@
+"""The centre and spread that a league or a survey was fitted with."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from ermodel.arrays import Arrays, Floats
+from ermodel.errors import InputError
+from ermodel.models.league.hierarchy import MIXED, Hierarchy
+from ermodel.models.league.population import Population
+from ermodel.models.league.spec import LeagueSpec, check_sizes
 from ermodel.results.fit import Fit
+from ermodel.sampling.posterior import PARAMETER_STREAM, Posterior
+from ermodel.tables import League
+
+POINTS = 50  # at which the centre is given, unless the user names sizes
+ENDS = {"": 0.5, "_low": 0.05, "_high": 0.95}
 
 
 class Centres(Fit):
     """The part of a `Ranking` that shows a league's fitted centre and spread."""
+
+    @property
+    def has_centre(self) -> bool:
+        """Whether this is a league or a survey, which the methods here are for."""
+        return isinstance(self.posterior.model, Hierarchy)
+
+    def centre(self, sizes: Any = None) -> pd.DataFrame:
+        """The fitted centre and spread at each size, by default across the table's range.
+
+        `centre` is on the scale of `estimate`, and `spread` is τ on the scale of `effect`; each is
+        a median with its 90% interval. Nine in ten true values at that size lie between
+        `range_low` and `range_high`.
+        """
+        model, sizes = self._hierarchy(), self._sizes(sizes)
+        prior = self._population.at(
+            model.design.size_scale(np.nan_to_num(sizes, nan=1)), model.terms
+        )
+        mean, tau = np.broadcast_arrays(prior.mean, prior.tau)
+        natural = model.likelihood.natural
+        reach = ndtri(0.95) * np.median(tau, axis=0)
+        low, high = np.sort(natural(np.median(mean, axis=0) + np.outer([-1, 1], reach)), axis=0)
+        columns = {**_summary("centre", natural(mean)), **_summary("spread", tau)}
+        return pd.DataFrame({"size": sizes, **columns, "range_low": low, "range_high": high})
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """β, τ and any δ or scatter, on the scale of `effect`: medians with 90% intervals."""
+        terms, population = self._hierarchy().coords["term"], self._population
+        others = {n: v for n, v in vars(population).items() if n != "beta" and v is not None}
+        draws = np.hstack([population.beta, *others.values()])
+        return pd.DataFrame(_summary("value", draws), index=[*terms, *others])
+
+    @property
+    def akaike_weights(self) -> dict[str, float]:
+        """The weights of the line and the quadratic, whichever centre was fitted."""
+        model, (spec, data) = self._hierarchy(), self._league()
+        if model.terms < 3:
+            check_sizes(data, "Weighing the line against the quadratic", 3)
+            model = replace(spec, centre="mixture").build(data)
+        return dict(zip(MIXED, model.akaike.tolist(), strict=True))
+
+    @cached_property
+    def under_constant_centre(self) -> Self | None:
+        """The same table fitted with a constant centre; None unless this one depends on size."""
+        if not (self.has_centre and self._hierarchy().terms > 1):
+            return None
+        spec, data = self._league()
+        spec = replace(spec, centre="constant")
+        posterior = Posterior(spec.build(data), replace(self.settings, initial_values=()))
+        return type(self)(data, spec, posterior)
+
+    @cached_property
+    def _population(self) -> Population:
+        sampled = self.posterior.chains.run.flat()
+        return self._hierarchy().population(sampled, self.settings.rng(PARAMETER_STREAM))
+
+    def _hierarchy(self) -> Hierarchy:
+        model = self.posterior.model
+        if not isinstance(model, Hierarchy):
+            raise InputError("Only fit_league and fit_sites fit a centre and a spread.")
+        return model
+
+    def _league(self) -> tuple[LeagueSpec, League]:
+        if not (isinstance(self.spec, LeagueSpec) and isinstance(self.data, League)):
+            raise InputError("Only fit_league fits a centre that depends on size.")
+        return self.spec, self.data
+
+    def _sizes(self, given: Any) -> Floats:
+        if given is None:
+            columns = self.spec.columns(self.data)
+            own = columns.get("size", columns.get("effort", np.full(1, np.nan)))
+            return np.geomspace(own.min(), own.max(), POINTS) if np.ptp(own) > 0 else own[:1]
+        sizes = np.asarray(pd.to_numeric(np.ravel(given), errors="coerce"), dtype=float)
+        if not (len(sizes) and (np.isfinite(sizes) & (sizes > 0)).all()):
+            raise InputError(f"sizes must be numbers above zero, not {given!r}.")
+        return sizes
+
+
+def _summary(name: str, draws: Floats) -> Arrays:
+    return {name + end: np.quantile(draws, q, axis=0) for end, q in ENDS.items()}

@@ -1,0 +1,38 @@
+"""Ranking hospitals, schools and the like."""
+
+from typing import Any
+
+from ermodel.api.fit import fit
+from ermodel.models.league.spec import Centre, LeagueSpec, Method, Spread
+from ermodel.results.ranking import Ranking
+from ermodel.sampling.settings import Settings
+from ermodel.tables import Best, Source, read_league
+
+
+def fit_league(
+    source: Source,
+    *,
+    best: Best | None = None,
+    centre: Centre = "auto",
+    spread: Spread = "constant",
+    method: Method = "bayes",
+    **options: Any,
+) -> Ranking:
+    """Rank units by estimates or events, pooling each towards a centre for units of its size.
+
+    `source` is a CSV file, a workbook or a DataFrame, and `best` says which end is best.
+    The centre is a quadratic in log size if the table can carry one, and otherwise constant.
+    `spread="size"` lets the spread change with size too. `method="empirical"`, for estimates
+    only, takes the spread at its maximum likelihood.
+
+    Options for reading: unit, estimate, se, sd, size, events, expected, expected_percent,
+    exposure, sheet, where, drop, keep, info.
+    Options for sampling: seed, sampler, chains, draws, tune, max_draws, rhat_threshold, min_ess,
+    initial_values, allow_unconverged, quiet.
+
+    >>> ranking = fit_league(df, unit="hospital", events="deaths", size="cases", best="low")
+    >>> ranking.flag(bottom=10).table
+    """
+    settings, reading = Settings.split(options)
+    spec = LeagueSpec(centre, spread, method)
+    return fit(read_league(source, best=best, **reading), spec, settings)

@@ -1,0 +1,27 @@
+"""Ranking survey sites by their counts."""
+
+from typing import Any
+
+from ermodel.api.fit import fit
+from ermodel.models.league.spec import Method
+from ermodel.models.sites.spec import SitesSpec
+from ermodel.results.ranking import Ranking
+from ermodel.sampling.settings import Settings
+from ermodel.tables import Source, read_survey
+
+
+def fit_sites(source: Source, *, method: Method = "bayes", **options: Any) -> Ranking:
+    """Rank sites by their count for each unit of effort. High is best.
+
+    `source` is a CSV file, a workbook or a DataFrame, with a total for each site, or a row or a
+    column for each visit. `method="empirical"` shrinks log rates and bootstraps their ranks.
+
+    Options for reading: site, count, effort, sheet, where, drop, keep, info.
+    Options for sampling: seed, sampler, chains, draws, tune, max_draws, rhat_threshold, min_ess,
+    initial_values, allow_unconverged, quiet.
+
+    >>> fit_sites(df, site="site", count="total", effort="visits").shortlist(top=5).table
+    """
+    settings, reading = Settings.split(options)
+    spec = SitesSpec(method)
+    return fit(read_survey(source, **reading), spec, settings)

@@ -1,0 +1,44 @@
+"""`ermodel sites`: rank the sites of a survey."""
+
+from typing import Any
+
+from ermodel.cli import options as shared
+from ermodel.cli.flags import add_shortlist, take_naming
+from ermodel.cli.options import Options, take_source
+from ermodel.cli.output import Output
+
+
+def register(commands: Any) -> None:
+    summary = "rank survey sites by their counts, and shortlist the best"
+    parser = commands.add_parser("sites", help=summary, description=summary)
+    parser.set_defaults(command=sites)
+
+    add = parser.add_argument_group("counts").add_argument
+    add("--site", metavar="COL", help="the site; one that repeats has a row for each visit")
+    add("--count", metavar="COL", help="the count, or a column for each visit, as 'y*'")
+    add("--effort", metavar="COL", help="visits, area or hours (default 1 for each count)")
+
+    add = parser.add_argument_group("model").add_argument
+    add("--method", choices=["bayes", "empirical"], help="empirical shrinks and bootstraps")
+
+    shared.add_source(parser)
+    add_shortlist(parser)
+    shared.add_output(parser)
+    shared.add_sampling(parser)
+
+
+def sites(options: Options) -> None:
+    output, shortlist = Output.take(options), take_naming(options, ends=("top",))
+    source = take_source(options, _example)
+
+    from ermodel.api.sites import fit_sites
+
+    ranking = fit_sites(source, **options)
+    output.give(ranking.shortlist(**shortlist) if shortlist else ranking)
+    ranking.require_converged(allow_unconverged=False)
+
+
+def _example() -> tuple[Any, Options]:
+    from ermodel.studies.survey import simulate_survey
+
+    return simulate_survey().table, {}

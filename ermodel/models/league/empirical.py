@@ -1,0 +1,109 @@
+"""The empirical method for normal data: τ by maximum likelihood, β by generalised least squares."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ermodel.arrays import Arrays, Floats
+from ermodel.models import noise
+from ermodel.models.league.hierarchy import Design, Hierarchy
+from ermodel.models.league.likelihoods import Normal
+from ermodel.models.league.marginal import LIMITS
+from ermodel.models.league.population import TERMS, Population, powers
+from ermodel.models.league.search import maximise
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    beta: Floats
+    covariance: Floats  # of beta
+    tau: float
+    delta: float
+    log_likelihood: float
+
+    def population(self, beta: Floats, widening: bool) -> Population:
+        """With each row of `beta` in place of the estimate."""
+        ones = np.ones((len(beta), 1))
+        return Population(beta, self.tau * ones, self.delta * ones if widening else None)
+
+
+class Empirical(Hierarchy):
+    """Each draw takes β from its normal distribution, and then the effects from theirs."""
+
+    sampler = "direct"
+    likelihood: Normal
+
+    def __init__(self, design: Design, centres: Sequence[str]) -> None:
+        super().__init__(design, centres)
+        self.fits = {centre: self._estimate(centre) for centre in centres}
+        self.no_spread = any(fit.tau == 0 for fit in self.fits.values())
+
+    @cached_property
+    def exact_effects(self) -> Floats:  # type: ignore[override]
+        means = []
+        for fit in self.fits.values():
+            population = fit.population(fit.beta[None], self.design.widening)
+            means.append(
+                self.likelihood.conditional(population.at(self.design.z, len(fit.beta)))[0]
+            )
+        pooled = np.average(means, axis=0, weights=self.akaike if len(means) > 1 else None)[0]
+        return np.asarray(pooled)
+
+    def independent(self, count: int, rng: np.random.Generator) -> Arrays:
+        return {
+            self._name(centre): fit.beta
+            + noise.normal((count, len(fit.beta)), rng) @ np.linalg.cholesky(fit.covariance).T
+            for centre, fit in self.fits.items()
+        }
+
+    def population_of(self, centre: str, sampled: Arrays) -> Population:
+        return self.fits[centre].population(sampled[self._name(centre)], self.design.widening)
+
+    def best_likelihood(self, centre: str) -> float:
+        return (self.fits.get(centre) or self._estimate(centre)).log_likelihood
+
+    def _name(self, centre: str) -> str:
+        return f"beta_{centre}" if len(self.centres) > 1 else "beta"
+
+    def _estimate(self, centre: str) -> Estimate:
+        return Profile(self.likelihood, self.design.z, TERMS[centre]).fit(self.design.widening)
+
+
+class Profile:
+    """The likelihood of (log τ, δ) with β at its best, on data in standard units."""
+
+    def __init__(self, data: Normal, z: Floats, terms: int) -> None:
+        self.location, self.scale = data.yardstick()
+        self.y = (data.upward - self.location) / self.scale
+        self.noise = (data.se / self.scale) ** 2
+        self.z, self.x = z, powers(z, terms)
+        self.products = (self.x[:, None] * self.x).reshape(terms**2, -1).T
+
+    def fit(self, widening: bool) -> Estimate:
+        # The likelihood can have two peaks in τ, so the climb starts from the best of a grid.
+        least, most = np.log(self.noise.min()) / 2 - 4, np.log(np.ptp(self.y) + 1) + 1
+        axes = [np.arange(least, most, 0.25), *[np.linspace(-1.5, 1.5, 7)] * widening]
+        starts = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, len(axes))
+        bounds = [(least - 6, most), *[LIMITS["delta"]] * widening]
+        point, height = maximise(lambda p: self._solve(p)[0], starts, bounds, len(self.y))
+        if self._solve(np.array([[-np.inf]]))[0][0] >= height - 1e-9:
+            point = np.array([-np.inf])
+        (height,), (beta,), (information,) = self._solve(point[None])
+        return Estimate(
+            beta=self.scale * beta + self.location * (np.arange(len(beta)) == 0),
+            covariance=self.scale**2 * np.linalg.inv(information),
+            tau=self.scale * float(np.exp(point[0])),
+            delta=float(point[1:].sum()),
+            log_likelihood=float(height),
+        )
+
+    def _solve(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        """For each row: the log likelihood, β, and β's information matrix."""
+        log_tau = points[:, :1] + points[:, 1:] * self.z if points.shape[1] > 1 else points
+        weights = 1 / (np.exp(2 * log_tau) + self.noise)
+        information = (weights @ self.products).reshape(len(points), len(self.x), -1)
+        beta = np.linalg.solve(information, ((weights * self.y) @ self.x.T)[..., None])[..., 0]
+        misfit = weights * np.square(self.y - beta @ self.x)
+        return (np.log(weights) - misfit).sum(axis=1) / 2, beta, information

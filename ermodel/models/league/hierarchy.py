@@ -1,0 +1,112 @@
+"""What the Bayesian and the empirical league models have in common."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ermodel.arrays import Arrays, Floats, Ints
+from ermodel.models import noise
+from ermodel.models.base import Model, Summary
+from ermodel.models.league.likelihoods import Likelihood
+from ermodel.models.league.population import TERMS, Population, SizeScale, akaike_weights
+
+MIXED = ("line", "quadratic")
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A table as the models see it."""
+
+    likelihood: Likelihood
+    sizes: Floats | None = None  # None unless the centre or the spread depends on them
+    widening: bool = False  # whether the spread does
+
+    @cached_property
+    def size_scale(self) -> SizeScale:
+        return SizeScale() if self.sizes is None else SizeScale.of(self.sizes)
+
+    @cached_property
+    def z(self) -> Floats:
+        units = len(next(iter(self.likelihood.arrays.values())))
+        return np.zeros(units) if self.sizes is None else self.size_scale(self.sizes)
+
+    @cached_property
+    def classes(self) -> Ints:
+        """Units with the same data, but for rounding error."""
+        columns = [*self.likelihood.arrays.values(), *([] if self.sizes is None else [self.sizes])]
+        frame = pd.DataFrame(dict(enumerate(map(rounded, columns))))
+        return frame.groupby(list(frame), sort=False).ngroup().to_numpy()
+
+
+class Hierarchy(Model):
+    """Each draw of the whole table takes one population, from one of `centres` by its weight."""
+
+    exact_effects: Floats | None = None  # the pooled estimates, if they need no draws
+    no_spread = False  # whether the method finds no real difference between like-sized units
+
+    def __init__(self, design: Design, centres: Sequence[str]) -> None:
+        self.design, self.centres = design, tuple(centres)
+        self.likelihood = design.likelihood
+        self.terms = max(TERMS[centre] for centre in centres)
+        self.dims = {"beta": ("term",)}
+        self.coords = {"term": ("level", "slope", "curvature")[: self.terms]}
+
+    @property
+    def classes(self) -> Ints:  # type: ignore[override]
+        return self.design.classes
+
+    @abstractmethod
+    def population_of(self, centre: str, sampled: Arrays) -> Population:
+        """The population under one of the centres, for each row of `sampled`."""
+
+    def best_likelihood(self, centre: str) -> float:
+        """The maximum of the marginal log likelihood under any centre."""
+        raise NotImplementedError
+
+    @cached_property
+    def akaike(self) -> Floats:
+        """The weights of the line and the quadratic."""
+        return akaike_weights([self.best_likelihood(c) for c in MIXED], [TERMS[c] for c in MIXED])
+
+    def population(self, sampled: Arrays, rng: np.random.Generator) -> Population:
+        parts = [self.population_of(centre, sampled) for centre in self.centres]
+        if len(parts) == 1:
+            return parts[0]
+        line, curve = parts
+        straight = noise.uniform((len(line.beta), 1), rng) < self.akaike[0]
+        return Population(
+            np.where(straight, np.pad(line.beta, ((0, 0), (0, 1))), curve.beta),
+            np.where(straight, line.tau, curve.tau),
+            np.where(straight, line.delta, curve.delta) if self.design.widening else None,
+        )
+
+    def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
+        return self._draw(self.population(sampled, rng), repeats, rng)
+
+    def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
+        population = self.population(sampled, rng)
+        scalars = {n: v[:, 0] for n, v in vars(population).items() if n != "beta" and v is not None}
+        theta = self._draw(population, 1, rng)
+        return {**sampled, "theta": theta, "beta": population.beta, **scalars}
+
+    def estimates(self, summary: Summary) -> Arrays:
+        natural = self.likelihood.natural
+        low, high = np.sort([natural(summary.quantile(q)) for q in (0.05, 0.95)], axis=0)
+        interval = {"estimate_low": low, "estimate_high": high}
+        if self.exact_effects is None:
+            return {"estimate": self.likelihood.natural_mean(summary), **interval}
+        return {"effect": self.exact_effects, "estimate": natural(self.exact_effects), **interval}
+
+    def _draw(self, population: Population, repeats: int, rng: np.random.Generator) -> Floats:
+        prior = population.at(self.design.z, self.terms)
+        return self.likelihood.draw(prior, repeats, rng).reshape(-1, len(self.design.z))
+
+
+def rounded(values: Floats) -> Floats:
+    """To about 12 digits, so that the order of a sum cannot tell two units apart."""
+    fraction, exponent = np.frexp(np.where(abs(values) < 1e-14 * abs(values).max(), 0, values))
+    return np.asarray(np.ldexp(np.round(fraction * 2**40), exponent - 40) + 0.0)

@@ -1,0 +1,196 @@
+"""What each kind of data says about a unit's effect, on which higher is always better."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import scipy  # loads scipy.stats only when a model check asks for it
+from scipy.special import expit
+
+from ermodel.arrays import Arrays, Floats, Ints
+from ermodel.models import noise
+from ermodel.models.base import Summary
+from ermodel.models.league.peak import Peak, nodes_for
+from ermodel.models.league.population import Prior
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood(ABC):
+    """Every array has one value for each unit."""
+
+    sign: int  # 1 if high values on the user's scale are best, -1 if low ones are
+    measure: ClassVar[str]  # the field that holds the observations
+    scattered: ClassVar[bool] = False  # whether there is scatter between visits to estimate
+
+    @property
+    def arrays(self) -> dict[str, Floats]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+
+    @property
+    def rows(self) -> int:
+        """How many values one evaluation works through."""
+        return len(next(iter(self.arrays.values())))
+
+    def take(self, rows: Ints) -> Self:
+        taken: dict[str, Any] = {name: values[rows] for name, values in self.arrays.items()}
+        return replace(self, **taken)
+
+    @abstractmethod
+    def yardstick(self) -> tuple[float, float]:
+        """A typical effect and a generous spread, which set the priors' scale."""
+
+    @abstractmethod
+    def log_marginal(self, prior: Prior, nodes: int, xp: Any) -> Any:
+        """Each unit's log likelihood with its effect integrated out, up to a constant."""
+
+    @abstractmethod
+    def draw(self, prior: Prior, repeats: int, rng: np.random.Generator) -> Floats:
+        """The effects given the prior and the data, as (repeats, draws, units)."""
+
+    @abstractmethod
+    def natural(self, effects: Floats) -> Floats:
+        """Effects on the user's scale."""
+
+    @abstractmethod
+    def law(self, parameters: Arrays) -> Any:
+        """SciPy's distribution of the observations, for each draw of the parameters."""
+
+    @abstractmethod
+    def sampling_variances(self, prior: Prior) -> Floats:
+        """How noisy each unit's own data are, on the scale of the effects."""
+
+    def natural_mean(self, summary: Summary) -> Floats:
+        """Each unit's posterior mean on the user's scale."""
+        return summary.mean_of(self.natural)
+
+    def log_within(self, scatter: Any, xp: Any) -> Any:
+        """The part of the log likelihood that does not involve the effects."""
+        return 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Normal(Likelihood):
+    observed: Floats
+    se: Floats
+    measure = "observed"
+
+    @property
+    def upward(self) -> Floats:
+        return self.sign * self.observed
+
+    def yardstick(self) -> tuple[float, float]:
+        return float(self.upward.mean()), float(np.hypot(self.observed.std(), np.median(self.se)))
+
+    def log_marginal(self, prior: Prior, nodes: int, xp: Any) -> Any:
+        gap, variance = self.upward - prior.mean, prior.tau * prior.tau + self.se**2
+        return -(xp.log(variance) + gap * gap / variance) / 2
+
+    def conditional(self, prior: Prior) -> tuple[Floats, Floats]:
+        """The mean and SD of each effect."""
+        trust = prior.tau**2 / (prior.tau**2 + self.se**2)
+        return prior.mean + trust * (self.upward - prior.mean), np.sqrt(trust) * self.se
+
+    def draw(self, prior: Prior, repeats: int, rng: np.random.Generator) -> Floats:
+        mean, sd = self.conditional(prior)
+        effects = noise.normal((repeats, *mean.shape), rng)
+        effects *= sd
+        effects += mean
+        return effects
+
+    def natural(self, effects: Floats) -> Floats:
+        return self.sign * effects
+
+    def natural_mean(self, summary: Summary) -> Floats:
+        return self.natural(summary.mean)
+
+    def law(self, parameters: Arrays) -> Any:
+        return scipy.stats.norm(self.natural(parameters["theta"]), self.se)
+
+    def sampling_variances(self, prior: Prior) -> Floats:
+        return self.se**2
+
+
+@dataclass(frozen=True, eq=False)
+class Counts(Likelihood):
+    events: Floats
+    measure = "events"
+
+    @abstractmethod
+    def peak(self, prior: Prior, xp: Any) -> tuple[Peak, Any, Any]:
+        """A peak in t, with the `turn` and `offset` for which the effect is turn·t − offset."""
+
+    def log_marginal(self, prior: Prior, nodes: int, xp: Any) -> Any:
+        return self.peak(prior, xp)[0].log_area(nodes, xp)
+
+    def draw(self, prior: Prior, repeats: int, rng: np.random.Generator) -> Floats:
+        peak, turn, offset = self.peak(prior, np)
+        # Turning the strata too keeps each effect rising with its own.
+        uniform = 0.5 + turn * (noise.uniform((repeats, *peak.mode.shape), rng) - 0.5)
+        effects = peak.draw(uniform, rng)
+        effects *= turn
+        effects -= offset
+        return effects
+
+    def nodes(self, prior: Prior) -> Ints:
+        """The quadrature nodes that each unit needs under priors up to this wide."""
+        return nodes_for(self.peak(prior, np)[0].width().max(axis=0))
+
+    def sampling_variances(self, prior: Prior) -> Floats:
+        return np.asarray(1 / self.peak(prior, np)[0].information)
+
+
+@dataclass(frozen=True, eq=False)
+class Binomial(Counts):
+    """The effect is the log odds of the good outcome."""
+
+    size: Floats
+
+    @property
+    def good(self) -> Floats:
+        return self.events if self.sign > 0 else self.size - self.events
+
+    def yardstick(self) -> tuple[float, float]:
+        good, bad = self.good, self.size - self.good
+        each = np.log((good + 0.5) / (bad + 0.5))
+        return float(np.log((good.sum() + 0.5) / (bad.sum() + 0.5))), max(1.0, float(each.std()))
+
+    def peak(self, prior: Prior, xp: Any) -> tuple[Peak, Any, Any]:
+        return *binomial_peak(self.good, self.size, prior.mean, prior.tau, xp), 0.0
+
+    def natural(self, effects: Floats) -> Floats:
+        return expit(self.sign * effects)
+
+    def law(self, parameters: Arrays) -> Any:
+        return scipy.stats.binom(self.size.astype(np.int64), self.natural(parameters["theta"]))
+
+
+@dataclass(frozen=True, eq=False)
+class Poisson(Counts):
+    """The effect is the log of the rate or ratio, negated if low is best."""
+
+    exposure: Floats
+
+    def yardstick(self) -> tuple[float, float]:
+        each = np.log((self.events + 0.5) / self.exposure)
+        overall = np.log((self.events.sum() + 0.5) / self.exposure.sum())
+        return self.sign * float(overall), max(1.0, float(each.std()))
+
+    def peak(self, prior: Prior, xp: Any) -> tuple[Peak, Any, Any]:
+        offset = np.log(self.exposure)
+        peak = Peak.find(False, self.events, 1.0, self.sign * prior.mean + offset, prior.tau, xp)
+        return peak, self.sign, self.sign * offset
+
+    def natural(self, effects: Floats) -> Floats:
+        return np.exp(self.sign * effects)
+
+    def law(self, parameters: Arrays) -> Any:
+        return scipy.stats.poisson(self.exposure * self.natural(parameters["theta"]))
+
+
+def binomial_peak(events: Any, trials: Any, mean: Any, tau: Any, xp: Any) -> tuple[Peak, Any]:
+    """The peak of whichever outcome is the rarer at the mode, and -1 where that is the other."""
+    surplus = events - trials / 2
+    turn = 1.0 - 2.0 * (surplus * (tau * tau) + mean > 0)
+    return Peak.find(True, trials / 2 + turn * surplus, trials, turn * mean, tau, xp), turn

@@ -1,0 +1,1 @@
+"""The survey models: sites ranked by their counts for the effort spent."""

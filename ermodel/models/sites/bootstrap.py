@@ -1,0 +1,71 @@
+"""The empirical method for surveys: shrunken log rates, with a parametric bootstrap."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from ermodel.arrays import Arrays, Floats
+from ermodel.models import noise
+from ermodel.models.base import Summary
+from ermodel.models.league.hierarchy import Design, Hierarchy
+from ermodel.models.league.likelihoods import Poisson
+from ermodel.models.league.population import Population
+
+
+@dataclass(frozen=True, eq=False)
+class Shrinkage:
+    """For one survey or several, with the sites on the last axis."""
+
+    raw: Floats
+    noise: Floats  # the sampling variance of `raw`
+    between: Floats  # τ²
+
+    @classmethod
+    def of(cls, totals: Floats, effort: Floats) -> "Shrinkage":
+        raw, noise = np.log((totals + 0.5) / effort), 1 / (totals + 0.5)
+        surplus = raw.var(axis=-1, ddof=1, keepdims=True) - noise.mean(axis=-1, keepdims=True)
+        return cls(raw, noise, np.maximum(surplus, 0))
+
+    @property
+    def trust(self) -> Floats:
+        return self.between / (self.between + self.noise)
+
+    @property
+    def shrunk(self) -> Floats:
+        mean = self.raw.mean(axis=-1, keepdims=True)
+        return np.asarray(mean + self.trust * (self.raw - mean))
+
+
+class Bootstrap(Hierarchy):
+    sampler = "direct"
+    likelihood: Poisson
+    exact_effects: Floats
+
+    def __init__(self, counts: Poisson) -> None:
+        super().__init__(Design(counts), ["constant"])
+        self.fit = fit = Shrinkage.of(counts.events, counts.exposure)
+        self.exact_effects, self.no_spread = fit.shrunk, not fit.between.any()
+        self.mean_error = float(np.sqrt((fit.between + fit.noise).mean() / len(fit.raw)))
+
+    def independent(self, count: int, rng: np.random.Generator) -> Arrays:
+        return {"beta": self.fit.raw.mean() + self.mean_error * noise.normal((count, 1), rng)}
+
+    def population_of(self, centre: str, sampled: Arrays) -> Population:
+        return Population(sampled["beta"], np.sqrt(self.fit.between) + 0 * sampled["beta"])
+
+    def estimates(self, summary: Summary) -> Arrays:
+        # The bootstrap shrinks a second time, so its own intervals could miss the estimate.
+        trust = self.fit.trust
+        reach = ndtri(0.95) * np.sqrt(trust * self.fit.noise + ((1 - trust) * self.mean_error) ** 2)
+        ends = {"": 0.0, "_low": -reach, "_high": reach}
+        effects = {f"effect{end}": self.exact_effects + step for end, step in ends.items()}
+        return effects | {f"estimate{end}": np.exp(effects[f"effect{end}"]) for end in ends}
+
+    def _draw(self, population: Population, repeats: int, rng: np.random.Generator) -> Floats:
+        effort = self.likelihood.exposure
+        shape = repeats * len(population.beta), len(effort)
+        if self.no_spread:
+            return np.full(shape, self.exact_effects)
+        totals = rng.poisson(effort * np.exp(self.exact_effects), shape)
+        return Shrinkage.of(totals.astype(float), effort).shrunk

@@ -1,0 +1,52 @@
+"""The choice of survey model."""
+
+from dataclasses import dataclass
+
+from ermodel.arrays import Arrays
+from ermodel.errors import check_choice
+from ermodel.models.league.hierarchy import Design, Hierarchy
+from ermodel.models.league.likelihoods import Poisson
+from ermodel.models.league.pooled import Pooled
+from ermodel.models.league.spec import Method
+from ermodel.models.sites.bootstrap import Bootstrap
+from ermodel.models.sites.visits import Visits, totals
+from ermodel.tables.scale import Best
+from ermodel.tables.survey import Survey
+from ermodel.tables.wording import option
+
+
+@dataclass(frozen=True)
+class SitesSpec:
+    method: Method = "bayes"
+
+    def __post_init__(self) -> None:
+        check_choice(option("method"), self.method, Method)
+
+    def build(self, data: Survey) -> Hierarchy:
+        counts = Poisson(1, *totals(data))
+        if self.method == "empirical":
+            return Bootstrap(counts)
+        return Pooled(Design(Visits.of(data) if _revisited(data) else counts), ["constant"])
+
+    def best(self, data: Survey) -> Best:
+        return "high"
+
+    def columns(self, data: Survey) -> Arrays:
+        count, effort = totals(data)
+        return {"raw": count / effort, "effort": effort}
+
+    def describe(self, data: Survey) -> list[str]:
+        if self.method == "bayes":
+            scatter = ", with extra scatter between visits" if _revisited(data) else ""
+            return [f"Model: Poisson counts per unit of effort{scatter}."]
+        lines = ["Model: shrunken log rates with a parametric bootstrap, by the empirical method."]
+        if _revisited(data):
+            lines.append(
+                "This method uses each site's total alone. If visits scatter more than Poisson "
+                "counts do, its intervals are too narrow; the default method allows for that."
+            )
+        return lines
+
+
+def _revisited(data: Survey) -> bool:
+    return len(data.count) > len(data.units)
