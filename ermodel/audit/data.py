@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -26,17 +27,20 @@ def read_again(source: Source, decision: Entry, info: object) -> Any:
     kind = decision["data"]["kind"]
     if kind not in READERS:
         raise InputError("The decision was made from draws, so there is no file to compare.")
-    return READERS[kind](source, **{**decision["data"]["options"], "info": info})
+    options = decision["data"]["options"]
+    data = READERS[kind](source, **{**options, "info": info})
+    panel, *others = {unit.get("panel") for unit in decision["units"]}
+    # One of the panels that were ranked separately may have been decided on its own.
+    return (
+        data.by_panel().get(panel, data) if options.get("separate_panels") and not others else data
+    )
 
 
 def data_differences(data: Any, decision: Entry, place: str) -> Iterator[str]:
     found, recorded = data.sha256(), decision["data"]["sha256"]
     if found != recorded:
         yield f"The data in {place} have changed: their SHA-256 is {found}, not {recorded}."
-    applicants: dict[str, Entry] = {name: {} for name in _applicants(decision)}
-    yield from differences(
-        {name: {} for name in everyone(data.units).names}, applicants, (place, DECISION)
-    )
+    yield from differences(_present(data.units, decision), _recorded(decision), (place, DECISION))
     if found == recorded and has_costs(data.units, decision):
         yield from _cost_differences(data.units, decision, place)
 
@@ -69,13 +73,19 @@ def _grades(votes: Votes) -> dict[tuple[str, str], list[str]]:
     return grades
 
 
-def _applicants(decision: Entry) -> list[str]:
+def _present(units: Units, decision: Entry) -> dict[str, Entry]:
+    """The names in the data, but for ranked proposals of panels that the decision is not about."""
+    applicants, panels = everyone(units), {line["panel"] for line in decision.get("lines", ())}
+    concerned = np.ones(len(applicants), dtype=bool)
+    if panels - {None}:
+        concerned[: len(units)] = units.labels["panel"].isin(panels)
+    return {name: {} for name in compress(applicants.names, concerned)}
+
+
+def _recorded(decision: Entry) -> dict[str, Entry]:
     withdrawn = [name for line in decision.get("lines", ()) for name in line["withdrawn"]]
-    return [
-        *(unit["name"] for unit in _in_the_running(decision)),
-        *withdrawn,
-        *decision["not_ranked"],
-    ]
+    running = [unit["name"] for unit in _in_the_running(decision)]
+    return {name: {} for name in (*running, *withdrawn, *decision["not_ranked"])}
 
 
 def _in_the_running(decision: Entry) -> list[Entry]:

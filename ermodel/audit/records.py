@@ -94,7 +94,10 @@ def differences(
     for name in filter(other.__contains__, one):
         for key, value in other[name].items():
             if not _same(found := one[name].get(key), value):
-                yield f"The {key} of {name!r} is {found!r} in {places[0]}, but {value!r} in {places[1]}."
+                yield (
+                    f"The {key} of {name!r} is {found!r} in {places[0]}, "
+                    f"but {value!r} in {places[1]}."
+                )
 
 
 def _same(one: object, other: object) -> bool:

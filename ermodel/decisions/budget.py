@@ -87,7 +87,7 @@ class Queue:
         dearest_first = np.sort(self.costs[stops[self.classes]])[::-1]
         cheapest_first = np.sort(self.costs[possible[self.classes]])
         fewest, most = (int(np.sum(c.cumsum() <= left)) for c in (dearest_first, cheapest_first))
-        fewest -= self.sizes[stops].max(initial=1) - 1  # a class goes in whole or not at all
+        fewest -= int(self.sizes[stops].max(initial=1)) - 1  # a class goes in whole or not at all
         return self.cut(errors) + max(fewest, 0), self.cut(errors) + most
 
     def joining(self, errors: float) -> tuple[Bools, Bools]:

@@ -36,7 +36,7 @@ def summing_to(chances: Iterable[float], places: int) -> list[Fraction]:
 def fill(counts: Floats | Ints, places: Floats | int) -> Floats:
     """The share of each count that gets a place, when places go in order along the last axis."""
     before = np.cumsum(counts, axis=-1) - counts
-    return np.clip((places - before) / np.maximum(counts, 1), 0, 1)
+    return np.asarray((places - before) / np.maximum(counts, 1)).clip(0, 1)
 
 
 def by_order(positions: Floats, places: int) -> Floats:

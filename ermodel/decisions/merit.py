@@ -68,7 +68,7 @@ class Field:
 
 def _most_even_optimum(field: Field) -> Floats:
     """Add violated sets until there are none. Aiming at even chances keeps their number small."""
-    chance = np.full(len(field.sizes), field.places / field.sizes.sum())
+    chance: Floats = np.full(len(field.sizes), field.places / field.sizes.sum())
     sets, idle = np.empty((0, len(chance))), np.empty(0)
     while True:
         worst, held = field.worst_sets(chance, SETS_AT_ONCE), chance * field.sizes
@@ -103,7 +103,7 @@ def _best_guarantee(members: Floats, sizes: Floats, places: int) -> float:
     )
     assert solved.x is not None, solved.message
     chance = np.clip(solved.x[:-1], 0, 1)
-    return float((members @ chance).min() * min(1, places / (sizes @ chance)))
+    return float((members @ chance).min() * min(1, places / float(sizes @ chance)))
 
 
 def _most_even(sets: Floats, sizes: Floats, places: int, guarantee: float) -> Floats:

@@ -11,7 +11,7 @@ from ermodel.arrays import Bools, Floats
 from ermodel.decisions.budget import Queue, budget_rule, in_coins
 from ermodel.decisions.chances import summing_to
 from ermodel.decisions.line import Groups, funding_line, interval_rule
-from ermodel.decisions.settle import settle, slack
+from ermodel.decisions.settle import CAP, CAP_UNITS, settle, slack
 from ermodel.decisions.spending import spending_chances
 from ermodel.errors import InputError, check_choice
 from ermodel.ranks.look import LATTICE_LEVELS, Focus, Look, near
@@ -63,11 +63,15 @@ class Settled:
 def fund_places(looks: Looks, places: int, rule: Rule) -> Settled:
     if rule.rule == "probability":
         return _by_probability(looks, places, rule.cap)
-    judge = interval_rule if rule.rule == "interval" else merit_rule
+    judge, cap = interval_rule, rule.cap
+    if rule.rule == "merit":
+        # Its chances hang on every interval near the line, which no draws settle in a large call.
+        usual = CAP * min(1, CAP_UNITS / len(looks.units)) ** 2
+        judge, cap = merit_rule, usual if cap is None else cap
     groups, look = settle(
         _focused(looks, places, rule),
         lambda look: judge(rule.tally(look), places, rule.interval),
-        rule.cap,
+        cap,
     )
     return Settled(groups, look, places)
 
@@ -106,8 +110,7 @@ def merit_rule(tally: Tally, places: int, width: float) -> Groups:
 
 
 def _differ(one: Groups, other: Groups) -> Bools:
-    differ: Bools = (one.names != other.names) | (np.abs(one.chance - other.chance) > PRECISION)
-    return differ
+    return np.logical_or(one.names != other.names, np.abs(one.chance - other.chance) > PRECISION)
 
 
 def _by_probability(looks: Looks, places: int, cap: float | None) -> Settled:

@@ -119,8 +119,9 @@ class Call:
             return Stake(panel, rows, withdrawn, dict.fromkeys(self.names[paid]), places=count)
         money = amount_of(budget, option("budget"))
         costs = self._costs(competes | (self.prefunded & inside))
-        prefunded: dict[str, Fraction | None] = {self.names[row]: costs[row] for row in paid}
-        stake = Stake(panel, rows, withdrawn, prefunded, None, money, [costs[row] for row in rows])
+        prefunded: dict[str, Fraction | None] = {self.names[r]: costs[r] for r in paid.tolist()}
+        asked = [costs[row] for row in rows.tolist()]
+        stake = Stake(panel, rows, withdrawn, prefunded, budget=money, costs=asked)
         if stake.money_left < 0:
             raise InputError(f"The prefunded proposals cost more than the {option('budget')}.")
         return stake

@@ -69,7 +69,7 @@ def _one_line(stake: Stake, fit: Fit, rows: Ints, rule: Rule) -> pd.DataFrame:
     }
     settled = {name: fund_places(looks, places, own) for name, own in rules.items()}
     p_top = settled["probability"].groups.chance
-    averages = fit.tabulate(rows, looks.first.ranks, {})["rank_raw"].loc[rows].to_numpy()
+    averages = fit.tabulate(rows, looks.first.ranks, {})["rank_raw"].sort_index().to_numpy()
     chances = {name: outcome.groups.chance for name, outcome in settled.items()}
     chances["averages"] = by_order(averages, places)
     return pd.DataFrame([{"rule": name, **_figures(own, p_top)} for name, own in chances.items()])

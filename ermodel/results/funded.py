@@ -10,12 +10,13 @@ import pandas as pd
 
 from ermodel.arrays import Arrays, Ints
 from ermodel.decisions.rules import Rule, Settled, fund_budget, fund_places
-from ermodel.decisions.stakes import Offer, Stake
+from ermodel.decisions.stakes import Offer, Stake, everyone
 from ermodel.errors import InputError
 from ermodel.results.by_panel import ByPanel
 from ermodel.results.decision import Decision
 from ermodel.results.fit import Fit
 from ermodel.results.sentences import funding_sentences
+from ermodel.tables import Units
 
 if TYPE_CHECKING:
     from ermodel.results.draw import Draw
@@ -124,20 +125,28 @@ class Funding(Award):
         return self.ranking.tabulate(self._rows, ranks, outcome)
 
     def _particulars(self) -> dict[str, Any]:
-        paid = self._stake.prefunded
-        line = {
+        return {"lines": [self._line_record(self.ranking.data.units)]}
+
+    def _line_record(self, units: Units) -> dict[str, Any]:
+        known = set(everyone(units).names)
+
+        def name(in_call: str) -> str:
+            """The record of a separate panel, on its own, has no panel in its names."""
+            return in_call if in_call in known else in_call.removeprefix(f"{self.panel}/")
+
+        return {
             "panel": self.panel,
             "places": self._stake.places,
             "budget": self.budget,
             "line": float(f"{self.line:.7g}"),
             "draws": self.draws,
             "chance_error": round(self.chance_error, 6),
-            "withdrawn": self.withdrawn,
+            "withdrawn": list(map(name, self.withdrawn)),
             "prefunded": [
-                {"name": n, "cost": c if c is None else float(c)} for n, c in paid.items()
+                {"name": name(own), "cost": None if cost is None else float(cost)}
+                for own, cost in self._stake.prefunded.items()
             ],
         }
-        return {"lines": [line]}
 
 
 class PanelFunding(ByPanel[Funding], Award):
@@ -161,7 +170,7 @@ class PanelFunding(ByPanel[Funding], Award):
         return [*self.ranking.background, *([] if isinstance(self.ranking, Mapping) else own)]
 
     def _particulars(self) -> dict[str, Any]:
-        return {"lines": [line for part in self.values() for line in part._particulars()["lines"]]}
+        return {"lines": [part._line_record(self.ranking.data.units) for part in self.values()]}
 
 
 def check_terms(offer: Offer, rule: Rule) -> None:
