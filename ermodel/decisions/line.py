@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from math import ceil, floor
 
 import numpy as np
+from scipy.special import ndtr
 
 from ermodel.arrays import Bools, Floats
-from ermodel.decisions.settle import slack
+from ermodel.decisions.settle import ERRORS, slack
 from ermodel.ranks.tally import ROUNDING, Tally
 
 
@@ -50,6 +51,16 @@ def interval_rule(tally: Tally, places: int, width: float) -> Groups:
     return Groups(line, funded + lottery * (places - funded.sum()) / lottery.sum(), borderline)
 
 
+def moved(tally: Tally, position: int, errors: float) -> Floats:
+    """P(position or better), moved by `errors` Monte Carlo errors.
+
+    Draws that all agree show no error, so they move as far as that many could agree by luck.
+    """
+    chance, error = tally.at_most(position)
+    luck = 1 - ndtr(-ERRORS) ** (1 / tally.draws) if 0 < position < tally.layout.levels else 0
+    return chance + np.where(chance % 1 == 0, np.sign(errors) * luck, errors * error)
+
+
 def _clear_of_line(tally: Tally, places: int, width: float, errors: float) -> tuple[Bools, Bools]:
     """Who is funded and who is rejected when every figure moves `errors` errors against them.
 
@@ -57,10 +68,10 @@ def _clear_of_line(tally: Tally, places: int, width: float, errors: float) -> tu
     """
     shift = errors * tally.error
     early, late = np.round(tally.mean - shift, 9), np.round(tally.mean + shift, 9)
-    ahead, ahead_error = tally.at_most(ceil(funding_line(early, places)) - 1)
-    reached, reached_error = tally.at_most(floor(funding_line(late, places)))
-    wholly_ahead = ahead - errors * ahead_error >= (1 + width) / 2 - ROUNDING
-    wholly_behind = reached + errors * reached_error < (1 - width) / 2 - ROUNDING
+    ahead = moved(tally, ceil(funding_line(early, places)) - 1, -errors)
+    reached = moved(tally, floor(funding_line(late, places)), errors)
+    wholly_ahead = ahead >= (1 + width) / 2 - ROUNDING
+    wholly_behind = reached < (1 - width) / 2 - ROUNDING
 
     # A proposal and those tied with it move together, so they are never compared with each other.
     tied = tally.layout.sizes[tally.layout.classes]

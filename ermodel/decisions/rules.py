@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from ermodel.arrays import Bools, Floats
+from ermodel.arrays import Bools
 from ermodel.decisions.budget import Queue, budget_rule, in_coins
 from ermodel.decisions.chances import summing_to
-from ermodel.decisions.line import Groups, funding_line, interval_rule
+from ermodel.decisions.line import Groups, funding_line, interval_rule, moved
 from ermodel.decisions.settle import CAP, CAP_UNITS, settle, slack
 from ermodel.decisions.spending import spending_chances
 from ermodel.errors import InputError, check_choice
@@ -110,7 +110,7 @@ def merit_rule(tally: Tally, places: int, width: float) -> Groups:
 
 
 def _differ(one: Groups, other: Groups) -> Bools:
-    return np.logical_or(one.names != other.names, np.abs(one.chance - other.chance) > PRECISION)
+    return np.asarray((one.names != other.names) | (np.abs(one.chance - other.chance) > PRECISION))
 
 
 def _by_probability(looks: Looks, places: int, cap: float | None) -> Settled:
@@ -118,10 +118,10 @@ def _by_probability(looks: Looks, places: int, cap: float | None) -> Settled:
     checkpoints = np.unique(np.linspace(1, len(looks.units), CHECKPOINTS).astype(int)).tolist()
 
     def judge(look: Look, marks: list[int]) -> Groups:
-        error: Floats = np.max([look.ranks.at_most(mark)[1] for mark in marks], axis=0)
-        chance = np.array(summing_to(look.ranks.at_most(places)[0], places), dtype=float)
-        line = funding_line(look.ranks.mean, places)
-        return Groups(line, chance, slack(look.ranks) * error > PRECISION)
+        ranks = look.ranks
+        doubts = [moved(ranks, mark, slack(ranks)) - ranks.at_most(mark)[0] for mark in marks]
+        chance = np.array(summing_to(ranks.at_most(places)[0], places), dtype=float)
+        return Groups(funding_line(ranks.mean, places), chance, np.max(doubts, axis=0) > PRECISION)
 
     focused = looks.focused(Focus(ranks=(places, *checkpoints)))
     groups, look = settle(focused, lambda look: judge(look, checkpoints), cap)

@@ -43,7 +43,7 @@ def write_workbook(path: Path, table: pd.DataFrame, sentences: list[str]) -> Non
         sheet, wrapped = book.add_worksheet("Summary"), book.add_format({"text_wrap": True})
         sheet.set_column(0, 0, 120)
         for row, sentence in enumerate(sentences):
-            sheet.write_string(row, 0, sentence, wrapped)
+            _write_text(sheet, row, 0, sentence, wrapped)
     path.write_bytes(buffer.getvalue())
 
 
@@ -53,11 +53,11 @@ def _table_sheet(book: Any, table: pd.DataFrame) -> None:
     for index, (name, column) in enumerate(table.items()):
         style = book.add_format({"num_format": _number_format(column)})
         sheet.set_column(index, index, _width(column), style)
-        sheet.write_string(0, index, str(name), bold)
+        _write_text(sheet, 0, index, str(name), bold)
         shaded = shades if name in ("group", "outcome") else {}
         for row, (value, missing) in enumerate(zip(column, column.isna(), strict=True), start=1):
             if isinstance(value, str):
-                sheet.write_string(row, index, value, shaded.get(value))
+                _write_text(sheet, row, index, value, shaded.get(value))
             elif not missing:
                 sheet.write(row, index, value)
     sheet.freeze_panes(1, 1)
@@ -66,6 +66,13 @@ def _table_sheet(book: Any, table: pd.DataFrame) -> None:
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     sheet.repeat_rows(0)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    if text.startswith("<r>"):  # XlsxWriter would take it for markup of its own
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, column, text, style)
 
 
 def _number_format(column: "pd.Series[Any]") -> str:

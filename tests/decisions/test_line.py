@@ -60,6 +60,13 @@ def test_a_proposal_that_the_draws_cannot_place_is_borderline_and_in_the_lottery
     assert "too close to call" in decision.summary()
 
 
+@pytest.mark.parametrize(("draws", "group"), [(8, "lottery"), (100, "funded")])
+def test_a_few_draws_that_all_agree_settle_nothing(draws, group):
+    decision = posterior([30, 20, 10, 0], draws=draws).fund(2)
+    assert column(decision, "group")["a"] == group
+    assert column(decision, "borderline")["a"] == (group == "lottery")
+
+
 @pytest.mark.parametrize("rule", ["interval", "probability", "merit"])
 def test_when_every_grade_is_the_same_all_have_the_same_chance(rule):
     table = graded(a=[4, 4], b=[4, 4], c=[4, 4], d=[4, 4], e=[4, 4]).fund(2, rule=rule).table

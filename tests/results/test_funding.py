@@ -50,7 +50,7 @@ def test_probability_is_the_chance_of_the_top_and_never_falls_as_places_grow():
 
 
 def test_probability_marks_chances_that_too_few_draws_leave_unsure():
-    decision = posterior([1, 0.9, -20], draws=200).fund(1, rule="probability")
+    decision = posterior([1, 0.9, -20], draws=1000).fund(1, rule="probability")
     assert column(decision, "borderline") == {"a": True, "b": True, "c": False}
 
 

@@ -15,7 +15,7 @@ TEXTS = [
     "@SUM(A1)",
     " =1",
     "{=1}",
-    "<script>",
+    "<r>x & y</r>",
     "$x^$",
     "http://a.example",
     "007",
