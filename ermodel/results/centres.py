@@ -13,6 +13,7 @@ from ermodel.errors import InputError
 from ermodel.models.league.hierarchy import MIXED, Hierarchy
 from ermodel.models.league.population import Population
 from ermodel.models.league.spec import LeagueSpec, check_sizes
+from ermodel.ranks.measures import rankability
 from ermodel.results.fit import Fit
 from ermodel.sampling.posterior import PARAMETER_STREAM, Posterior
 from ermodel.tables import League
@@ -54,6 +55,19 @@ class Centres(Fit):
         others = {n: v for n, v in vars(population).items() if n != "beta" and v is not None}
         draws = np.hstack([population.beta, *others.values()])
         return pd.DataFrame(_summary("value", draws), index=[*terms, *others])
+
+    @property
+    def rankability(self) -> float:
+        """The share of the spread about the centre that is real: τ² / (τ² + median noise²)."""
+        model = self._hierarchy()
+        draws = vars(self._population).values()
+        typical = Population(*(v if v is None else np.median(v, 0, keepdims=True) for v in draws))
+        if not typical.tau.any():
+            return 0.0
+        prior = typical.at(model.design.z, model.terms)
+        return rankability(
+            float(np.median(prior.tau)) ** 2, model.likelihood.sampling_variances(prior)
+        )
 
     @property
     def akaike_weights(self) -> dict[str, float]:

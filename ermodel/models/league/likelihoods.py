@@ -14,6 +14,8 @@ from ermodel.models.base import Summary
 from ermodel.models.league.peak import Peak, nodes_for
 from ermodel.models.league.population import Prior
 
+TRACE = 0.01  # the information in a count of zero, which says next to nothing of the level
+
 
 @dataclass(frozen=True, eq=False)
 class Likelihood(ABC):
@@ -36,6 +38,14 @@ class Likelihood(ABC):
     def take(self, rows: Ints) -> Self:
         taken: dict[str, Any] = {name: values[rows] for name, values in self.arrays.items()}
         return replace(self, **taken)
+
+    @abstractmethod
+    def rough_effects(self) -> Floats:
+        """Each unit's effect from its own data alone, kept finite."""
+
+    @abstractmethod
+    def rough_variances(self, scatter: Any) -> Any:
+        """Those of `rough_effects`."""
 
     @abstractmethod
     def yardstick(self) -> tuple[float, float]:
@@ -80,6 +90,12 @@ class Normal(Likelihood):
     def upward(self) -> Floats:
         return self.sign * self.observed
 
+    def rough_effects(self) -> Floats:
+        return self.upward
+
+    def rough_variances(self, scatter: Any) -> Any:
+        return self.se**2
+
     def yardstick(self) -> tuple[float, float]:
         return float(self.upward.mean()), float(np.hypot(self.observed.std(), np.median(self.se)))
 
@@ -121,6 +137,11 @@ class Counts(Likelihood):
     def peak(self, prior: Prior, xp: Any) -> tuple[Peak, Any, Any]:
         """A peak in t, with the `turn` and `offset` for which the effect is turn·t − offset."""
 
+    def yardstick(self) -> tuple[float, float]:
+        sums: dict[str, Any] = {name: v.sum(keepdims=True) for name, v in self.arrays.items()}
+        overall = replace(self, **sums).rough_effects()
+        return float(overall[0]), max(1.0, float(self.rough_effects().std()))
+
     def log_marginal(self, prior: Prior, nodes: int, xp: Any) -> Any:
         return self.peak(prior, xp)[0].log_area(nodes, xp)
 
@@ -151,10 +172,11 @@ class Binomial(Counts):
     def good(self) -> Floats:
         return self.events if self.sign > 0 else self.size - self.events
 
-    def yardstick(self) -> tuple[float, float]:
-        good, bad = self.good, self.size - self.good
-        each = np.log((good + 0.5) / (bad + 0.5))
-        return float(np.log((good.sum() + 0.5) / (bad.sum() + 0.5))), max(1.0, float(each.std()))
+    def rough_effects(self) -> Floats:
+        return np.log((self.good + 0.5) / (self.size - self.good + 0.5))
+
+    def rough_variances(self, scatter: Any) -> Any:
+        return 1 / (self.events + TRACE) + 1 / (self.size - self.events + TRACE)
 
     def peak(self, prior: Prior, xp: Any) -> tuple[Peak, Any, Any]:
         return *binomial_peak(self.good, self.size, prior.mean, prior.tau, xp), 0.0
@@ -172,10 +194,11 @@ class Poisson(Counts):
 
     exposure: Floats
 
-    def yardstick(self) -> tuple[float, float]:
-        each = np.log((self.events + 0.5) / self.exposure)
-        overall = np.log((self.events.sum() + 0.5) / self.exposure.sum())
-        return self.sign * float(overall), max(1.0, float(each.std()))
+    def rough_effects(self) -> Floats:
+        return self.sign * np.log((self.events + 0.5) / self.exposure)
+
+    def rough_variances(self, scatter: Any) -> Any:
+        return 1 / (self.events + TRACE)
 
     def peak(self, prior: Prior, xp: Any) -> tuple[Peak, Any, Any]:
         offset = np.log(self.exposure)

@@ -9,7 +9,7 @@ import numpy as np
 from ermodel.arrays import Floats, Ints
 from ermodel.models.league.hierarchy import Design
 from ermodel.models.league.likelihoods import Counts, Likelihood
-from ermodel.models.league.population import Population
+from ermodel.models.league.population import Population, powers
 from ermodel.models.league.search import maximise
 
 PILOT_NODES = 9
@@ -38,6 +38,8 @@ class Marginal:
         self.location, self.scale = design.likelihood.yardstick()
         _, rows, copies = np.unique(design.classes, return_index=True, return_counts=True)
         self._all = Group(design.likelihood.take(rows), design.z[rows], 1.0 * copies, PILOT_NODES)
+        self._names = ["beta"] * terms + ["log_tau"] + ["delta"] * design.widening
+        self._names += ["log_scatter"] * design.likelihood.scattered
 
     def population(self, beta: Any, tau: Any, delta: Any, scatter: Any) -> Population:
         """From `beta` and `tau` in standard units, which do not depend on those of the data."""
@@ -52,8 +54,24 @@ class Marginal:
             total = total + (each * group.copies).sum(axis=-1)
         return total
 
+    def regression(self, tau: Any, delta: Any, scatter: Any, xp: Any) -> tuple[Floats, Floats, Any]:
+        """The table as a rough weighted regression in standard units: x, y and the weights."""
+        rows = self._all
+        spread = tau if delta is None else tau * xp.exp(delta * rows.z)
+        noise = rows.likelihood.rough_variances(scatter) / self.scale**2 + 1e-12
+        y = (rows.likelihood.rough_effects() - self.location) / self.scale
+        return powers(rows.z, self.terms), y, rows.copies / (spread * spread + noise)
+
     def maximum(self) -> float:
         return self._search(self._groups)[1]
+
+    def rough(self, spread: str) -> tuple[float, float]:
+        """The likeliest "tau" or "scatter" and about its error, each at most the prior's scale."""
+        name = f"log_{spread}"
+        index = self._names.index(name)
+        likeliest, widest = np.exp([self._pilot[0][index], self._raised(name)[index]])
+        error = (widest - likeliest) / np.sqrt(2 * IMPLAUSIBLE)
+        return min(likeliest, 1.0), min(error, 0.5) or 0.5
 
     @cached_property
     def _groups(self) -> list[Group]:
@@ -61,7 +79,9 @@ class Marginal:
         rows = self._all
         if not isinstance(rows.likelihood, Counts):
             return [rows]
-        nodes = rows.likelihood.nodes(self._widest().at(rows.z, self.terms))
+        nodes = rows.likelihood.nodes(
+            self._at(self._raised("log_tau")[None]).at(rows.z, self.terms)
+        )
         most = int(nodes.max())
         savings = {int(few): (most - few) * np.sum(nodes <= few) for few in np.unique(nodes)}
         few = max(savings, key=lambda few: savings[few])
@@ -70,23 +90,25 @@ class Marginal:
         easy = nodes <= few
         return [rows.take(np.flatnonzero(easy), few), rows.take(np.flatnonzero(~easy), most)]
 
-    def _widest(self) -> Population:
-        """The likeliest population, with τ raised until it is implausible."""
-        point, height = self._search([self._all])
-        while point[self.terms] < LIMITS["log_tau"][1]:
-            point[self.terms] += 0.2
+    @cached_property
+    def _pilot(self) -> tuple[Floats, float]:
+        return self._search([self._all])
+
+    def _raised(self, name: str) -> Floats:
+        """The likeliest point, with one spread raised until it is implausible."""
+        (point, height), index = self._pilot, self._names.index(name)
+        point = point.copy()
+        while point[index] < LIMITS[name][1]:
+            point[index] += 0.2
             if self(self._at(point[None]), np, [self._all])[0] < height - IMPLAUSIBLE:
                 break
-        return self._at(point[None])
+        return point
 
     def _search(self, groups: list[Group]) -> tuple[Floats, float]:
-        names = ["beta"] * self.terms + ["log_tau"]
-        names += ["delta"] * self.design.widening
-        names += ["log_scatter"] * self.design.likelihood.scattered
-        starts = np.zeros((5, len(names)))
+        starts = np.zeros((5, len(self._names)))
         starts[:, self.terms] = np.arange(-3, 2)
         cost = sum(len(group.z) * group.nodes for group in groups)
-        bounds = [LIMITS[name] for name in names]
+        bounds = [LIMITS[name] for name in self._names]
         return maximise(lambda points: self(self._at(points), np, groups), starts, bounds, cost)
 
     def _at(self, points: Floats) -> Population:

@@ -13,9 +13,10 @@ from ermodel.arrays import Arrays
 from ermodel.models.league.hierarchy import Design, Hierarchy
 from ermodel.models.league.marginal import Marginal
 from ermodel.models.league.population import TERMS, Population
+from ermodel.models.league.whitening import unwhiten
 
 # Standard deviations of the priors. β's and τ's are in units of the data's own spread.
-BETA_SD, TAU_SD, DELTA_SD = (5.0, 2.5, 2.5), 1.0, 0.5
+BETA_SD, TAU_SD, DELTA_SD = np.array([5.0, 2.5, 2.5]), 1.0, 0.5
 BATCH_VALUES = 250_000  # rows times points evaluated at once
 
 
@@ -31,23 +32,35 @@ class Pooled(Hierarchy):
 
     def define(self) -> None:
         from ermodel.models.imports import pm, pt
+        from ermodel.models.league.hinge import Hinge
 
         for centre, marginal in self.marginals.items():
-            beta, tau, delta, scatter = self._names(centre)
+            white, tau, delta, scatter = self._names(centre)
+            hinge = Hinge(*marginal.rough("tau"))
             free = {
-                beta: pm.Normal(beta, 0, np.array(BETA_SD[: marginal.terms]), shape=marginal.terms),
-                tau: pm.HalfNormal(tau, TAU_SD),
+                white: pm.Flat(white, shape=marginal.terms),
+                tau: pm.HalfNormal(tau, TAU_SD, default_transform=hinge),
             }
             if self.design.widening:
                 free[delta] = pm.Normal(delta, 0, DELTA_SD)
             if self.likelihood.scattered:
-                free[scatter] = pm.Exponential(scatter, 1)
-            pm.Potential(f"table_{centre}", marginal(self.population_of(centre, free), pt))
+                hinge = Hinge(*marginal.rough("scatter"))
+                free[scatter] = pm.Exponential(scatter, 1, default_transform=hinge)
+            population, beta_prior = self._from_free(centre, free, pt)
+            pm.Potential(f"beta_prior_{centre}", beta_prior)
+            pm.Potential(f"table_{centre}", marginal(population, pt))
 
-    def population_of(self, centre: str, sampled: Arrays | dict[str, Any]) -> Population:
-        beta, *scalars = (sampled.get(name) for name in self._names(centre))
-        columns = (None if value is None else value[..., None] for value in scalars)
-        return self.marginals[centre].population(beta, *columns)
+    def population_of(self, centre: str, sampled: Arrays) -> Population:
+        return self._from_free(centre, sampled, np)[0]
+
+    def _from_free(self, centre: str, free: dict[str, Any], xp: Any) -> tuple[Population, Any]:
+        """The population, and the log density of β's normal prior in its sampled coordinates."""
+        marginal, sds = self.marginals[centre], BETA_SD[: TERMS[centre]]
+        white, *scalars = (free.get(name) for name in self._names(centre))
+        spreads = [None if value is None else value[..., None] for value in scalars]
+        beta, log_jacobian = unwhiten(white, *marginal.regression(*spreads, xp), sds, xp)
+        log_prior = log_jacobian - (beta * beta / (2 * sds**2)).sum(axis=-1)
+        return marginal.population(beta, *spreads), log_prior
 
     def best_likelihood(self, centre: str) -> float:
         return (self.marginals.get(centre) or Marginal(self.design, TERMS[centre])).maximum()
@@ -66,4 +79,4 @@ class Pooled(Hierarchy):
 
     def _names(self, centre: str) -> list[str]:
         ending = f"_{centre}" if len(self.centres) > 1 else ""
-        return [name + ending for name in ("beta_std", "tau_std", "delta", "scatter")]
+        return [name + ending for name in ("beta_white", "tau_std", "delta", "scatter")]

@@ -49,6 +49,9 @@ class Visits(Poisson):
     def rows(self) -> int:
         return max(len(self.events), len(self.tallied.count))
 
+    def rough_variances(self, scatter: Any) -> Any:
+        return scatter * scatter / self.worth + super().rough_variances(scatter)
+
     def peak(self, prior: Prior, xp: Any) -> tuple[Peak, Any, Any]:
         shape = self.worth * _shape(prior.scatter)
         offset = xp.log(self.exposure / shape)
