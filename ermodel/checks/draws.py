@@ -1,0 +1,54 @@
+"""Leniency and rankability from a posterior's draws, a few draws at a time."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from ermodel.arrays import Arrays, Floats
+from ermodel.sampling.posterior import PARAMETER_STREAM, Posterior
+
+BUDGET = 20_000_000  # values drawn in all, which thins the draws of a large call
+FEWEST, MOST = 400, 4000  # draws
+CHUNK = 1_000_000  # values drawn at once
+
+
+def thinned(posterior: Posterior, values: int) -> Iterator[Arrays]:
+    """Chunks of joint draws from all over the chains, where a draw takes so many `values`."""
+    run, model = posterior.chains.run, posterior.model
+    sampled, total = run.flat(), int(np.prod(run.shape))
+    wanted = min(total, int(np.clip(BUDGET // values, FEWEST, MOST)))
+    rows = np.linspace(0, total - 1, wanted).astype(int)
+    rng = posterior.settings.rng(PARAMETER_STREAM)
+    step = int(np.clip(CHUNK // values, 8, model.batch))
+    for part in np.array_split(rows, -(-wanted // step)):
+        yield model.parameters({name: own[part] for name, own in sampled.items()}, rng)
+
+
+def leniency(chunks: Iterable[Floats]) -> Arrays:
+    """Each assessor's leniency with its 90% interval, measured from the average assessor.
+
+    The assessors' common level is left out, since no vote tells it from the proposals'.
+    """
+    draws = np.concatenate([nu - nu.mean(axis=1, keepdims=True) for nu in chunks], dtype=np.float32)
+    mean = draws.mean(axis=0, dtype=float)
+    low, high = np.quantile(draws, [0.05, 0.95], axis=0, overwrite_input=True).astype(float)
+    return {"leniency": mean, "leniency_low": low, "leniency_high": high}
+
+
+def posterior_rankability(chunks: Iterable[Floats]) -> float:
+    """τ² / (τ² + median sampling variance), from draws of the effects alone.
+
+    An effect with sampling variance s² has the posterior variance τ²s² / (τ² + s²), so the ratio
+    is one less the median posterior variance in units of τ². Read that way it needs no formula
+    for s², and counts coarse grades and doubt about leniency as the noise that they are.
+    """
+    draws, total, squares = 0, np.zeros(1), np.zeros(1)
+    for effects in chunks:
+        centred = effects - effects.mean(axis=1, keepdims=True)
+        spread = centred.std(axis=1, keepdims=True)
+        scores = centred / np.where(spread > 0, spread, np.inf)
+        draws, total = draws + len(scores), total + scores.sum(axis=0)
+        squares = squares + (scores**2).sum(axis=0)
+    if not squares.any():
+        return 0.0
+    return float(np.clip(1 - np.median(squares / draws - (total / draws) ** 2), 0, 1))

@@ -1,0 +1,71 @@
+"""The table of assessors."""
+
+import numpy as np
+import pandas as pd
+
+from ermodel.checks.agreement import against_colleagues
+from ermodel.checks.draws import leniency, thinned
+from ermodel.models.panel.base import PanelModel
+from ermodel.models.panel.design import Design, group_means
+from ermodel.results.check import Check
+from ermodel.results.fit import Fit
+from ermodel.tables import Votes
+from ermodel.tables.wording import counted
+
+LENIENCY = ("leniency", "leniency_low", "leniency_high")
+
+
+class Assessors(Check):
+    """A row for each assessor, kindest first. Only the table holds names; the sentences do not."""
+
+    title = "Assessors"
+
+
+def assessors(fit: Fit, votes: Votes) -> Assessors:
+    model = fit.posterior.model
+    if isinstance(model, PanelModel):
+        estimates = leniency(drawn["nu"] for drawn in thinned(fit.posterior, len(votes.grade)))
+    else:
+        tied = np.ptp(votes.grade) == 0
+        estimates = dict.fromkeys(LENIENCY, np.full(len(votes.assessors), 0.0 if tied else np.nan))
+    table = pd.DataFrame(
+        {
+            "assessor": votes.assessors,
+            "votes": np.bincount(votes.assessor),
+            "mean_grade": group_means(votes.assessor, votes.grade),
+            **estimates,
+            **against_colleagues(Design(votes)),
+        }
+    ).sort_values(["leniency", "gap"], ascending=False)
+    latent = isinstance(model, PanelModel) and model.grades.ordinal
+    return Assessors(fit, table, (*_of_leniency(table, latent), *_of_grades(table, votes)))
+
+
+def _of_leniency(table: pd.DataFrame, latent: bool) -> list[str]:
+    if table["leniency"].isna().all():
+        return [
+            "leniency is blank, since ermodel cannot know which part of your own model that is. "
+            "The other columns come from the grades alone."
+        ]
+    kind, harsh = (table["leniency_low"] > 0).sum(), (table["leniency_high"] < 0).sum()
+    unit = "on the ordinal model's latent scale" if latent else "in grade points"
+    return [
+        f"Of {counted(len(table), 'assessor')}, {kind:,} clearly kinder and {harsh:,} clearly "
+        "harsher than the average one. The ranking allows for that.",
+        f"leniency is how much better an assessor grades than the average one would, {unit}, with "
+        "its 90% interval. Unlike mean_grade, it allows for which proposals they read.",
+    ]
+
+
+def _of_grades(table: pd.DataFrame, votes: Votes) -> list[str]:
+    lines = [
+        "gap is the mean gap to the other readers of the same proposals, and straying is its "
+        "standard deviation: disagreement that leniency does not explain."
+    ]
+    if table["straying"].isna().any():
+        lines.append("gap needs one proposal with another reader, and straying needs two.")
+    if votes.scale.best == "low":
+        lines.append("Low is best here, so a positive leniency or gap means lower grades.")
+    if letters := votes.scale.letters:
+        lines.append(f"mean_grade counts from {letters[0]} = 1 to {letters[-1]} = {len(letters)}.")
+    return lines

@@ -1,0 +1,69 @@
+"""What the answers to a panel chair's questions have in common."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import pandas as pd
+
+from ermodel.results.result import Result
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Check(Result):
+    """A table about a ranking, and the sentences that say what it means."""
+
+    title: ClassVar[str]
+
+    ranking: Result
+    _rows: pd.DataFrame
+    _sentences: tuple[str, ...]
+
+    @property
+    def background(self) -> list[str]:
+        return self.ranking.background
+
+    @property
+    def findings(self) -> list[str]:
+        return list(self._sentences)
+
+    def summary(self, rows: int | None = None) -> str:
+        from ermodel.views.text import printable
+
+        return "\n".join([*map(printable, self.background), "", self.section(rows)])
+
+    def section(self, rows: int | None = None) -> str:
+        """The summary without the background, for printing below a ranking or a decision."""
+        from ermodel.views.text import printable
+
+        tables = [_lines(table, rows) for table in self._shown() if len(table)]
+        blocks = [[self.title], *tables, self.findings]
+        return "\n\n".join("\n".join(map(printable, block)) for block in blocks)
+
+    @property
+    def _table(self) -> pd.DataFrame:
+        return self._rows
+
+    def _shown(self) -> list[pd.DataFrame]:
+        return [self._rows]
+
+
+def _lines(table: pd.DataFrame, rows: int | None) -> list[str]:
+    from ermodel.views.text import LONGEST_LABEL, printable
+
+    def aligned(name: str, column: "pd.Series[float]") -> list[str]:
+        texts = [name, *(printable(_cell(value)) for value in column.tolist())]
+        width = min(max(map(len, texts)), LONGEST_LABEL)
+        return [t.rjust(width) if column.dtype.kind in "if" else t.ljust(width) for t in texts]
+
+    shown = table.iloc[:rows]
+    columns = [aligned(str(name), column) for name, column in shown.items()]
+    lines = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+    return lines + [f"... {len(table) - len(shown):,} more"] * (len(shown) < len(table))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" * value
+    if pd.isna(value):  # type: ignore[call-overload]
+        return ""
+    return f"{value:z.2f}" if isinstance(value, float) else str(value)

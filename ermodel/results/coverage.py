@@ -1,0 +1,62 @@
+"""The design of a call: who read what."""
+
+import numpy as np
+import pandas as pd
+
+from ermodel.checks.agreement import usual_readers
+from ermodel.models.panel.design import Design
+from ermodel.results.check import Check
+from ermodel.results.fit import Fit
+from ermodel.tables import Votes
+from ermodel.tables.connections import linked_sets, unconnected_note
+from ermodel.tables.wording import counted, listing
+
+
+class Coverage(Check):
+    """A row for each proposal, those with the fewest assessors first.
+
+    Proposals with different numbers in `linked_group` have no assessor in common, even by way of
+    other proposals. Group 1 is the largest.
+    """
+
+    title = "Design"
+
+    @property
+    def groups(self) -> pd.DataFrame:
+        """A row for each linked group, with its size and its first few proposals."""
+        labels = self._rows.sort_index().groupby("linked_group")["proposal"]
+        first = labels.agg(lambda own: listing(own.tolist(), 5))
+        return pd.DataFrame({"proposals": labels.size(), "members": first}).reset_index()
+
+    def _shown(self) -> list[pd.DataFrame]:
+        few = self._rows[self._rows["few_votes"]].drop(columns="few_votes")
+        several = 1 < self._rows["linked_group"].max() < len(self._rows)
+        return [self.groups, few] if several else [few]
+
+
+def coverage(fit: Fit, votes: Votes) -> Coverage:
+    design = Design(votes)
+    readers, usual = np.bincount(design.proposal), usual_readers(design)
+    most = max(1, usual // 2)
+    table = votes.units.labels.assign(
+        votes=np.bincount(votes.proposal),
+        assessors=readers,
+        few_votes=readers <= most,
+        linked_group=linked_sets(votes) + 1,
+    ).sort_values("assessors", kind="stable")
+
+    links = unconnected_note(votes) or ["Shared assessors link every proposal to every other."]
+    counts = (
+        f"The usual proposal has {counted(usual, 'assessor')}; the fewest is {readers.min():,} "
+        f"and the most is {readers.max():,}."
+    )
+    few = table["few_votes"].sum()
+    limit = "only one assessor" if most == 1 else f"{most:,} or fewer"
+    thin = (
+        f"With {limit}, and so with less certain ranks: {counted(few, 'proposal')}."
+        if few
+        else f"No proposal has {limit}."
+    )
+    unranked = len(votes.units.unranked)
+    none = [f"With no vote, and so not ranked: {counted(unranked, 'proposal')}."] * bool(unranked)
+    return Coverage(fit, table, (*links, counts, thin, *none))

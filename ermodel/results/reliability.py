@@ -1,0 +1,68 @@
+"""How much of a table is signal."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ermodel.checks.agreement import intraclass_correlation, of_average, usual_readers
+from ermodel.models.panel.design import Design
+from ermodel.results.check import Check
+from ermodel.results.fit import Fit
+from ermodel.tables import Votes
+from ermodel.tables.wording import counted
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reliability(Check):
+    """A row for each measure, with its `value` and `meaning`. Without votes there is no ICC."""
+
+    title = "Reliability"
+
+    rankability: float
+    icc: float = np.nan  # of a single vote
+    icc_average: float = np.nan  # of the mean of the usual number of votes
+
+    def _shown(self) -> list[pd.DataFrame]:
+        return [self._rows.drop(columns="meaning")]
+
+
+def reliability(fit: Fit, rankability: float) -> Reliability:
+    rows = _of_votes(fit.data) if isinstance(fit.data, Votes) else {}
+    noun = fit.data.units.noun
+    rows["rankability"] = (
+        rankability,
+        f"Rankability is {rankability:.2f}: about {rankability:.0%} of the spread between the "
+        f"{noun}s is real, and the rest is noise. Near 1 the order can be trusted; near 0 it is "
+        "mostly chance.",
+    )
+    table = pd.DataFrame(
+        [(name, *row) for name, row in rows.items()], columns=["measure", "value", "meaning"]
+    )
+    values = {name: value for name, (value, _) in rows.items()}
+    return Reliability(fit, table, tuple(dict.fromkeys(table["meaning"])), **values)
+
+
+def _of_votes(votes: Votes) -> dict[str, tuple[float, str]]:
+    design = Design(votes)
+    single, usual = intraclass_correlation(design), usual_readers(design)
+    if np.isnan(single):
+        why = (
+            "no proposal has two assessors"
+            if len(design.proposal) == design.proposals
+            else "no panel has proposals with different grades"
+        )
+        return dict.fromkeys(["icc", "icc_average"], (np.nan, f"There is no ICC, since {why}."))
+    average, where = of_average(single, usual), " in one panel" * bool(design.panels)
+    return {
+        "icc": (
+            single,
+            f"The ICC of a single vote is {single:.2f}: {single:.0%} of the variation in grades"
+            f"{where} comes from the proposals, and the rest from who read them and from chance.",
+        ),
+        "icc_average": (
+            average,
+            f"The ICC of the usual {counted(usual, 'vote')} is {average:.2f}: that is the "
+            "correlation to expect between these averages and those of as many other assessors.",
+        ),
+    }
