@@ -23,6 +23,11 @@ class Estimate:
     delta: float
     log_likelihood: float
 
+    @property
+    def bends(self) -> bool:
+        """Whether a test at 5% would keep a quadratic's curvature. Only studies ask."""
+        return bool(self.beta[2] ** 2 > 1.96**2 * self.covariance[2, 2])
+
     def population(self, beta: Floats, widening: bool) -> Population:
         """With each row of `beta` in place of the estimate."""
         ones = np.ones((len(beta), 1))

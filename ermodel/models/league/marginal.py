@@ -58,7 +58,7 @@ class Marginal:
         """The table as a rough weighted regression in standard units: x, y and the weights."""
         rows = self._all
         spread = tau if delta is None else tau * xp.exp(delta * rows.z)
-        noise = rows.likelihood.rough_variances(scatter) / self.scale**2 + 1e-12
+        noise = rows.likelihood.rough_variances(scatter) / self.scale**2
         y = (rows.likelihood.rough_effects() - self.location) / self.scale
         return powers(rows.z, self.terms), y, rows.copies / (spread * spread + noise)
 

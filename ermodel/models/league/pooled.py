@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ermodel.arrays import Arrays
+from ermodel.arrays import Arrays, Floats
+from ermodel.models import noise
 from ermodel.models.league.hierarchy import Design, Hierarchy
+from ermodel.models.league.likelihoods import Normal
 from ermodel.models.league.marginal import Marginal
 from ermodel.models.league.population import TERMS, Population
 from ermodel.models.league.whitening import unwhiten
@@ -49,6 +51,13 @@ class Pooled(Hierarchy):
             population, beta_prior = self._from_free(centre, free, pt)
             pm.Potential(f"beta_prior_{centre}", beta_prior)
             pm.Potential(f"table_{centre}", marginal(population, pt))
+
+    def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
+        if isinstance(self.likelihood, Normal):
+            # Here β's coordinates are exactly standard normal, and fresh strata beat the chain's.
+            whites = (self._names(centre)[0] for centre in self.centres)
+            sampled = sampled | {name: noise.normal(sampled[name].shape, rng) for name in whites}
+        return super().effects(sampled, repeats, rng)
 
     def population_of(self, centre: str, sampled: Arrays) -> Population:
         return self._from_free(centre, sampled, np)[0]

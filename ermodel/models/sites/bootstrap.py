@@ -62,10 +62,14 @@ class Bootstrap(Hierarchy):
         effects = {f"effect{end}": self.exact_effects + step for end, step in ends.items()}
         return effects | {f"estimate{end}": np.exp(effects[f"effect{end}"]) for end in ends}
 
-    def _draw(self, population: Population, repeats: int, rng: np.random.Generator) -> Floats:
+    def resample(self, count: int, rng: np.random.Generator) -> Floats:
+        """The shrunken log rates of `count` new surveys, with the estimates as their truth."""
         effort = self.likelihood.exposure
-        shape = repeats * len(population.beta), len(effort)
-        if self.no_spread:
-            return np.full(shape, self.exact_effects)
-        totals = rng.poisson(effort * np.exp(self.exact_effects), shape)
+        totals = rng.poisson(effort * np.exp(self.exact_effects), (count, len(effort)))
         return Shrinkage.of(totals.astype(float), effort).shrunk
+
+    def _draw(self, population: Population, repeats: int, rng: np.random.Generator) -> Floats:
+        count = repeats * len(population.beta)
+        if self.no_spread:
+            return np.tile(self.exact_effects, (count, 1))
+        return self.resample(count, rng)

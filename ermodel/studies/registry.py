@@ -1,0 +1,7 @@
+"""The studies by name. Each is the `STUDY` of the module of that name in this package."""
+
+STUDIES = {
+    "sites": "how often a survey's winner is the best site, and how well rank intervals cover",
+    "centres": "a line, a quadratic, a tested choice or a mixture as a league's centre",
+    "spreads": "what a spread that changes with size does to small units",
+}

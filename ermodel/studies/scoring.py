@@ -1,0 +1,57 @@
+"""Fitting simulated tables with the product's models, and scoring them against the truth."""
+
+import numpy as np
+
+from ermodel.arrays import Bools, Floats
+from ermodel.models.base import Model
+from ermodel.models.league.hierarchy import Design
+from ermodel.models.league.likelihoods import Normal
+from ermodel.ranks.spans import rank
+from ermodel.sampling.posterior import Posterior
+from ermodel.sampling.settings import Settings
+from ermodel.studies.simulated import Simulated
+
+FLAGS, SMALL = 10, 20  # a league's bottom ten, and the largest size that counts as small
+
+
+def draw_effects(model: Model, draws: int, rng: np.random.Generator) -> Floats:
+    """At least `draws` draws as (draws, units); chains are run until they converge."""
+    if model.sampler == "direct":
+        return model.effects(model.independent(draws, rng), 1, rng)
+    settings = Settings(seed=int(rng.integers(2**32)), draws=max(draws // 4, 500), quiet=True)
+    return model.effects(Posterior(model, settings).chains.run.flat(), 1, rng)
+
+
+def among_top(effects: Floats, count: int) -> Floats:
+    """Each unit's share of the top `count` places over one row or many. Ties share theirs."""
+    spans = rank(np.atleast_2d(effects))
+    if not spans.tied:
+        return np.asarray((spans.first <= count).mean(axis=0))
+    return np.clip((count + 1 - spans.first) / (spans.last + 1 - spans.first), 0, 1).mean(axis=0)
+
+
+class KnownLeague:
+    """A simulated table of estimates, and who is truly in its bottom ten."""
+
+    def __init__(self, league: Simulated) -> None:
+        estimate, se, self.size = (
+            league.table[name].to_numpy(float) for name in ("estimate", "se", "size")
+        )
+        self.data, self.truth = Normal(1, estimate, se), league.truth.to_numpy()
+        self.bottom: Bools = among_top(-self.truth, FLAGS) > 0
+        self.small: Bools = self.size <= SMALL
+
+    def design(self, widening: bool = False) -> Design:
+        return Design(self.data, self.size, widening)
+
+    def score_flags(self, estimates: Floats, draws: Floats) -> dict[str, float]:
+        """Both rules as they stand, with no settling and no exception for a spread of zero."""
+        count, chance = among_top(-estimates, FLAGS), among_top(-draws, FLAGS) > 0.5
+        innocent_small = self.small & ~self.bottom
+        return {
+            "count: right": count[self.bottom].sum(),
+            "count: innocent small": count[innocent_small].sum(),
+            "chance: named": chance.sum(),
+            "chance: right": chance[self.bottom].sum(),
+            "chance: innocent small": chance[innocent_small].sum(),
+        }

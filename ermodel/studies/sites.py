@@ -1,0 +1,89 @@
+"""How often a survey's winner is the best site, and how well its rank intervals cover."""
+
+import numpy as np
+
+from ermodel.arrays import Floats
+from ermodel.models.base import Model
+from ermodel.models.league.hierarchy import Design
+from ermodel.models.league.likelihoods import Poisson
+from ermodel.models.league.pooled import Pooled
+from ermodel.models.sites.bootstrap import Bootstrap
+from ermodel.ranks.spans import average_ranks, rank
+from ermodel.ranks.tally import Batch, Layout
+from ermodel.studies.scoring import among_top, draw_effects
+from ermodel.studies.study import Arm, Scores, Study, beside
+from ermodel.studies.survey import simulate_survey
+
+TOP, DRAWS = 5, 1000
+
+
+def winners(seed: np.random.SeedSequence, sd: float) -> Scores:
+    counts, truth = _survey(seed, sd)
+    model = Bootstrap(counts)
+    return {
+        **_accuracy("raw", model.fit.raw, truth),
+        **_accuracy("shrunk", model.exact_effects, truth),
+        ("shrunk", "spread estimated as zero, %"): 100.0 * model.no_spread,
+    }
+
+
+def bootstrap(seed: np.random.SeedSequence, sd: float) -> Scores:
+    counts, truth = _survey(seed, sd)
+    model, rng = Bootstrap(counts), beside(seed)
+    draws = draw_effects(model, DRAWS, rng)
+    # The plain recipe resamples whatever the spread, and lets its sort break ties by row.
+    order = np.argsort(-model.resample(DRAWS, rng), axis=1, kind="stable")
+    by_row = -np.argsort(order, axis=1).astype(float)
+    return {
+        **_coverage("bootstrap", model, draws, truth),
+        **_coverage("bootstrap, ties by row", None, by_row, truth),
+    }
+
+
+def posterior(seed: np.random.SeedSequence, sd: float) -> Scores:
+    counts, truth = _survey(seed, sd)
+    model = Pooled(Design(counts), ["constant"])
+    draws = draw_effects(model, DRAWS, beside(seed))
+    return {
+        **_accuracy("posterior", draws.mean(axis=0), truth),
+        **_coverage("posterior", model, draws, truth),
+    }
+
+
+def _survey(seed: np.random.SeedSequence, sd: float) -> tuple[Poisson, Floats]:
+    survey = simulate_survey(sd=sd, seed=seed)
+    total, visits = (survey.table[name].to_numpy(float) for name in ("total", "visits"))
+    return Poisson(1, total, visits), survey.truth.to_numpy()
+
+
+def _accuracy(method: str, estimates: Floats, truth: Floats) -> Scores:
+    return {
+        (method, "best site crowned, %"): 100 * among_top(estimates, 1)[truth.argmax()],
+        (method, "of the true top five"): among_top(estimates, TOP) @ among_top(truth, TOP),
+        (method, "mean squared error"): np.mean(np.square(estimates - truth)),
+    }
+
+
+def _coverage(method: str, model: Model | None, draws: Floats, truth: Floats) -> Scores:
+    sites, spans, true_rank = len(truth), rank(draws), average_ranks(truth)
+    classes = np.arange(sites) if model is None else model.classes
+    batch = Batch(Layout(classes, sites, np.ones(sites), ()))
+    batch.add(spans, spans.middle)
+    tally = batch.close()
+    low, high = tally.quantile(0.05), tally.quantile(0.95)
+    covered = (low <= true_rank) & (true_rank <= high)
+    return {
+        (method, "90% rank intervals cover, %"): 100 * covered.mean(),
+        (method, "the same, true top five, %"): 100 * covered[true_rank <= TOP].mean(),
+        (method, "ranks in an interval"): np.mean(high - low + 1),
+    }
+
+
+STUDY = Study(
+    [
+        Arm(score, {"sd": sd}, one_in)
+        for sd in (0.05, 0.15, 0.3, 0.6)
+        for score, one_in in ((winners, 1), (bootstrap, 10), (posterior, 25))
+    ],
+    replicates=4000,
+)
