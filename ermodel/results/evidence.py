@@ -1,0 +1,110 @@
+"""The figures behind a fit's verdict, computed by ArviZ."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ermodel.arrays import Floats
+from ermodel.results.fit import Fit
+from ermodel.tables import League
+
+ELEMENTS = 6  # checked in each long vector; the verdict itself covers all that were sampled
+WORKING_COPIES = ("_std", "_white")  # marks in the names of rescaled copies of other parameters
+PREDICTIONS = 50  # in each chain
+MOST_LEVELS, BINS = 12, 15
+
+
+def parameters(fit: Fit) -> dict[str, xr.DataArray]:
+    """The draws of every parameter that varies, scalars first."""
+    posterior = fit.idata["posterior"].to_dataset().drop_vars("rank")
+    named = {str(name): draws for name, draws in posterior.items() if draws.size}
+    if fit.diagnostics.converged:
+        named = {n: v for n, v in named.items() if not any(m in n for m in WORKING_COPIES)}
+    return dict(sorted(named.items(), key=lambda item: item[1].ndim > 2))
+
+
+def series(fit: Fit) -> dict[str, Floats]:
+    """Each parameter as (elements, chain, draw), with a few evenly spaced ones of a vector."""
+    found = {}
+    for name, draws in parameters(fit).items():
+        values = draws.to_numpy().reshape(*draws.shape[:2], -1)
+        count = values.shape[2]
+        picked = np.linspace(0, count - 1, min(count, ELEMENTS)).astype(int)
+        own = np.moveaxis(values[:, :, picked], 2, 0).astype(float)
+        if "term" in draws.dims:
+            found |= {f"{name}[{term}]": own[[i]] for i, term in enumerate(draws["term"].values)}
+        else:
+            found[name] = own
+    varying = {name: own[np.ptp(own, axis=(1, 2)) > 0] for name, own in found.items()}
+    return {name: own for name, own in varying.items() if len(own)}
+
+
+def summarise(draws: dict[str, Floats]) -> pd.DataFrame:
+    """A row for each of `series`. A vector shows its worst element on each measure."""
+    from arviz_stats.base import array_stats
+
+    def row(own: Floats) -> dict[str, float]:
+        alone = len(own) == 1
+        return {
+            "elements": len(own),
+            "mean": own.mean() if alone else np.nan,
+            "sd": own.std() if alone else np.nan,
+            "rhat": np.max(array_stats.rhat(own)) if own.shape[1] > 1 else np.nan,
+            "ess_bulk": np.min(array_stats.ess(own, method="bulk")),
+            "ess_tail": np.min(array_stats.ess(own, method="tail", prob=(0.05, 0.95))),
+            "mcse": np.max(array_stats.mcse(own)),
+        }
+
+    with np.errstate(all="ignore"):
+        return pd.DataFrame([row(own) for own in draws.values()], index=list(draws))
+
+
+def chain_ranks(draws: Floats, bins: int) -> Floats:
+    """The share of each chain, (chain, draw), in each equal slice of the pooled draws."""
+    from arviz_stats.base import array_stats
+
+    ranks = array_stats.compute_ranks(draws.ravel()).reshape(draws.shape)
+    edges = np.linspace(0.5, draws.size + 0.5, bins + 1)
+    return np.array([np.histogram(chain, edges)[0] for chain in ranks]) / draws.shape[1]
+
+
+@dataclass(frozen=True)
+class Replication:
+    """How many observations lie nearest to each of `levels`, in the data and in predictions."""
+
+    name: str
+    levels: Floats
+    binned: bool  # whether the levels are the middles of bins, and not values that occur
+    observed: Floats
+    predicted: Floats  # (draws, levels)
+
+
+def replicate(fit: Fit) -> Replication:
+    """The posterior predictive check, on the model's first observed variable."""
+    tree, data = fit.predictive(PREDICTIONS), fit.data
+    name = str(next(iter(tree["observed_data"].data_vars)))
+    observed = tree["observed_data"][name].to_numpy().ravel()
+    predicted = tree["posterior_predictive"][name].to_numpy().reshape(-1, observed.size)
+    if isinstance(data, League) and data.likelihood != "normal":
+        # Bare counts would mostly show how large the units are.
+        out_of = data.size if data.expected is None else data.expected
+        name, observed, predicted = "raw value", observed / out_of, predicted / out_of
+    levels, binned = _levels(observed)
+    cuts = (levels[1:] + levels[:-1]) / 2
+    every = np.searchsorted(cuts, np.vstack([observed, predicted]))
+    counts = np.array([np.bincount(row, minlength=len(levels)) for row in every], dtype=float)
+    return Replication(name, levels, binned, counts[0], counts[1:])
+
+
+def _levels(observed: Floats) -> tuple[Floats, bool]:
+    whole = bool((observed == np.rint(observed)).all())
+    if whole and np.ptp(observed) < MOST_LEVELS:
+        return np.arange(observed.min(), observed.max() + 1.0), False
+    low, high = np.quantile(observed, [0.01, 0.99])
+    if whole:  # so that every bin holds as many whole numbers
+        step = np.ceil((high - low + 1) / BINS)
+        return np.arange(np.floor(low), high + 1, step) + (step - 1) / 2, True
+    bins = int(np.clip(np.sqrt(observed.size) + 2, 4, BINS))
+    return np.unique(np.linspace(low, high, bins)), True

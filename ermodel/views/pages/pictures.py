@@ -1,0 +1,75 @@
+"""The report's plots, each with a caption that says how to read it."""
+
+from base64 import b64encode
+from dataclasses import dataclass
+from typing import Any
+
+from ermodel.tables import League, Survey
+from ermodel.views.plots.canvas import Plot, svg
+from ermodel.views.plots.kinds import kinds_for, plot_subjects
+from ermodel.views.subject import Subject
+
+CAPTIONS = {
+    "ranks": "Each mark is a {noun}'s expected rank, and its bars are the ranks that it could "
+    "well have. Where bars overlap widely, the data say little about the order.",
+    "effects": "The effect is the model's measure of how good a {noun} is. Ranks come from it, "
+    "and it shows how large the differences behind them are.",
+    "estimates": "Each {noun}'s estimate on the scale of the data, with its 90% interval.",
+    "chances": "Each bar is the chance that a {noun} truly belongs there, given the data and the "
+    "model.",
+    "funnel": "Where there is little data, raw values scatter widely by chance. So each is pulled "
+    "towards the fitted centre, and the less data it has, the further.",
+    "size": "With little data it is hard to be sure, so a small {noun} rarely has a high chance. "
+    "A low chance there is not evidence to the contrary.",
+    "effort": "Each {noun}'s rank intervals against the effort spent on it. Less effort usually "
+    "leaves a wider range of ranks.",
+    "slopes": "Lines that cross on the left are where the model changes the raw order. On the "
+    "right, uncertainty draws the ranks towards the middle.",
+    "heatmap": "A row for each {noun}, best first; darker is more likely. A narrow diagonal means "
+    "a clear order, and a broad one an unclear order.",
+    "rankogram": "The chance of each rank, for the {noun}s nearest the line, or else for the best.",
+    "cumulative": "The chance of each rank or better, for {noun}s from across the table. SUCRA is "
+    "the area under the curve: 1 is surely first, and 0 surely last.",
+    "votes": "The grades that each {noun} received, in the order of the table. A larger circle "
+    "is more assessors who agree.",
+    "leniency": "How much better or worse than the average assessor each one grades the same "
+    "proposals.",
+    "trace": "Chains that agree overlap on the left, and run level on the right.",
+    "predictive": "The data beside data simulated from the fitted model. A bar that ends far "
+    "outside its interval is something that the model does not reproduce.",
+    "rules": "How each rule would split the call, and how many of the truly best it would fund.",
+}
+# The plots beside the table, in order.
+OF_VOTES = ("ranks", "effects", "slopes", "votes", "heatmap", "rankogram", "cumulative")
+OF_DATA = {
+    League: ("funnel", "size", "ranks", "estimates", "slopes", "heatmap", "cumulative"),
+    Survey: ("effort", "chances", "funnel", "estimates", "ranks", "heatmap", "cumulative"),
+}
+OF_DRAWS = ("ranks", "chances", "estimates", "heatmap", "rankogram", "cumulative")
+
+
+@dataclass(frozen=True)
+class Picture:
+    kind: str
+    source: str  # a data URI
+    caption: str
+
+
+def picture(kind: str, plot: Plot, noun: str = "") -> Picture:
+    source = f"data:image/svg+xml;base64,{b64encode(svg(plot)).decode()}"
+    return Picture(kind, source, CAPTIONS.get(kind, "").format(noun=noun))
+
+
+def pictures(subject: Subject, kinds: tuple[str, ...], **options: Any) -> list[Picture]:
+    """Those of the kinds that apply."""
+    apply = kinds_for(subject)
+    return [
+        picture(kind, plot_subjects(kind, [subject], **options), subject.noun)
+        for kind in kinds
+        if kind in apply
+    ]
+
+
+def gallery(subject: Subject) -> tuple[str, ...]:
+    usual = OF_VOTES if "votes" in kinds_for(subject) else OF_DRAWS
+    return OF_DATA.get(type(subject.fit.data), usual) if subject.fit else usual

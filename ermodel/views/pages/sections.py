@@ -1,0 +1,141 @@
+"""The parts of a report that go with one fit: its reliability, assessors and diagnostics."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from ermodel.results import evidence
+from ermodel.results.coverage import Coverage
+from ermodel.tables import Votes
+from ermodel.tables.wording import counted, listing
+from ermodel.views.anonymity import stand_ins
+from ermodel.views.pages.grids import Grid, grid
+from ermodel.views.pages.pictures import Picture, pictures
+from ermodel.views.plots.kinds import has_chains
+from ermodel.views.subject import Subject
+
+MEANINGS = {
+    "tau_proposal": "spread between proposals",
+    "tau_assessor": "spread of assessors' views",
+    "tau_panel": "spread between panels",
+    "s": "noise in one vote, in all",
+    "sigma": "residual noise",
+    "theta": "the effects",
+    "nu": "assessors' leniency",
+    "gamma": "panels' effects",
+    "tau": "spread about the centre",
+    "delta": "change of spread with size",
+    "scatter": "extra scatter between visits",
+}
+HEADINGS = {
+    "rhat": "R-hat",
+    "ess_bulk": "Bulk ESS",
+    "ess_tail": "Tail ESS",
+    "mcse": "MCSE",
+    "sd": "SD",
+    "action": "Round",
+    "draws": "Draws a chain",
+}
+FORMATS = {
+    **dict.fromkeys(["Mean", "SD"], "{:#.3g}"),
+    **dict.fromkeys(["Bulk ESS", "Tail ESS"], "{:,.0f}"),
+    "R-hat": "{:.3f}",
+    "MCSE": "{:.2g}",
+}
+
+
+@dataclass(frozen=True)
+class Block:
+    """Sentences, then plots, then a table."""
+
+    heading: str = ""
+    sentences: list[str] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    grid: Grid | None = None
+
+
+def reviews(subject: Subject, anonymise: bool, illustrated: bool) -> list[Block]:
+    fit = subject.fit
+    blocks = [Block("Reliability", fit.reliability().findings)]
+    if not isinstance(fit.data, Votes):
+        return blocks
+    assessors = fit.assessors()
+    table = assessors.table
+    if anonymise:
+        table = table.assign(assessor=stand_ins(len(table)))
+    plots = pictures(subject, ("leniency",) * illustrated, anonymise=anonymise)
+    shown = grid(table, dict.fromkeys(table.select_dtypes("float"), "{:z.2f}"))
+    return [*blocks, _design(fit.design()), Block("Assessors", assessors.findings, plots, shown)]
+
+
+def centre(fit: Any) -> list[Block]:
+    if not fit.has_centre:
+        return []
+    names = {"index": "Term", "value": "Median", "value_low": "5%", "value_high": "95%"}
+    table = fit.coefficients.reset_index().rename(columns=names)
+    sentence = "On the scale of the effects, where higher is better; tau is the spread."
+    formats = dict.fromkeys(names.values(), "{:#.3g}")
+    return [Block("The fitted centre and spread", [sentence], grid=grid(table, formats))]
+
+
+def verdict(subject: Subject) -> list[str]:
+    fit = subject.fit
+    if not subject.converged:
+        plain = "The simulation did not settle, so another run could give other results."
+    elif has_chains(subject):
+        plain = "The simulation is sound: independent runs of it agree, and it ran long enough."
+    else:
+        plain = "The draws were not made in chains, so there is no convergence to check."
+    error = subject["er_mcse"].max()
+    precision = f"The Monte Carlo error of an expected rank is at most {error:.2g}."
+    return [plain, str(fit.diagnostics), precision]
+
+
+def diagnostics(subject: Subject, illustrated: bool) -> list[Block]:
+    fit, blocks = subject.fit, []
+    if has_chains(subject):
+        plots = pictures(subject, ("trace",) * illustrated)
+        blocks += [_parameters(fit), Block(pictures=plots), _rounds(fit)]
+    if plots := pictures(subject, ("predictive",) * illustrated):
+        blocks.append(Block("Does the model fit the data?", pictures=plots))
+    return blocks
+
+
+def _design(design: Coverage) -> Block:
+    table = design.table
+    few = table.loc[table["few_votes"], "proposal"].tolist()
+    thin = [f"Those with few assessors: {listing(few, 30)}."] if 0 < len(few) < len(table) else []
+    return Block("Who read what", [*design.findings, *thin])
+
+
+def _parameters(fit: Any) -> Block:
+    table, settings = evidence.summarise(evidence.series(fit)), fit.settings
+    own_model = not fit.posterior.model.conditional
+    names = [
+        name if count == 1 else f"{name} (worst of {count})"
+        for name, count in table.pop("elements").items()
+    ]
+    meanings = ["" if own_model else MEANINGS.get(name, "") for name in table.index]
+    table.insert(0, "parameter", names)
+    if any(meanings):
+        table.insert(1, "meaning", meanings)
+    sentences = [
+        f"R-hat compares the chains, and should be at most {settings.rhat_threshold:g}. ESS is how "
+        f"many independent draws they are worth, and should be at least {settings.min_ess:,g}. "
+        "MCSE is the simulation's error in the mean.",
+        f"Of a long vector, {counted(evidence.ELEMENTS, 'element')} are checked here. The verdict "
+        "covers every value that the chains sampled.",
+    ]
+    return Block("Parameters", sentences, grid=_figures(table))
+
+
+def _rounds(fit: Any) -> Block:
+    table = pd.DataFrame(map(asdict, fit.diagnostics.rounds))
+    table["problems"] = ["; ".join(own) or "none" for own in table["problems"]]
+    sentence = "Each row gives the worst figures after that round."
+    return Block("Rounds of sampling", [sentence], grid=_figures(table))
+
+
+def _figures(table: pd.DataFrame) -> Grid:
+    return grid(table.rename(columns=lambda name: HEADINGS.get(name, name.capitalize())), FORMATS)

@@ -1,0 +1,171 @@
+"""The colours, markers, labels and axes that the plots share."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+from unicodedata import east_asian_width
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import SubFigure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from ermodel.arrays import Floats, Ints
+from ermodel.views.plots.canvas import INK
+from ermodel.views.subject import Boundary, Subject
+from ermodel.views.text import printable
+
+# The palette of Okabe and Ito, which stays distinct under the common kinds of colour blindness.
+BLUE, ORANGE, GREEN, RED, PINK, SKY = "#0072B2 #E69F00 #009E73 #D55E00 #CC79A7 #56B4E9".split()  # noqa: SIM905
+GREY = "#8c8c8c"
+SERIES = (BLUE, ORANGE, GREEN, RED, PINK, SKY, INK, GREY)
+# Each group has a shape too, for pages printed without colour.
+GROUPS = {
+    "": (BLUE, "o"),
+    "funded": (BLUE, "o"),
+    "shortlisted": (BLUE, "D"),
+    "flagged": (RED, "D"),
+    "won": (GREEN, "^"),
+    "lottery": (ORANGE, "D"),
+    "reserve": (ORANGE, "D"),
+    "borderline": (PINK, "^"),
+    "rejected": (GREY, "s"),
+    "not flagged": (GREY, "o"),
+    "not shortlisted": (GREY, "o"),
+}
+LONGEST = 34  # characters of a label
+CROWD = 600  # marks beyond which they are drawn as a bitmap
+
+
+def short(label: str, longest: int = LONGEST) -> str:
+    """The label on one line, with its middle cut out if it is long."""
+    text = printable(label)
+    broad = sum(east_asian_width(c) in "WF" or c in "MW" for c in text) / max(len(text), 1)
+    room = int(longest / (1 + 0.8 * broad))
+    return text if len(text) <= room else f"{text[: room - room // 3 - 1]}…{text[-(room // 3) :]}"
+
+
+def labels(names: Sequence[str], places: Ints, longest: int = LONGEST) -> list[str]:
+    """Short labels, after their place in the table if cutting has made any two alike."""
+    texts = [short(names[place], longest) for place in places]
+    if len(set(texts)) == len(texts):
+        return texts
+    return [f"{place + 1}. {short(names[place], longest - 4)}" for place in places]
+
+
+def colours(groups: Iterable[str]) -> list[str]:
+    return [GROUPS[group][0] for group in groups]
+
+
+def dots(ax: Axes, x: Floats, y: Floats | Ints, groups: Any, size: float = 5, **style: Any) -> None:
+    """A marker for each unit by its group, with the grey ones beneath."""
+    for group, (colour, marker) in reversed(GROUPS.items()):
+        if (own := groups == group).any():
+            look = {"color": colour, "ms": size, "mew": 0, "rasterized": len(x) > CROWD, **style}
+            ax.plot(x[own], y[own], marker, **look)
+
+
+def dot_size(count: int) -> float:
+    return float(np.interp(np.log10(count), [1.7, 3.7], [5.5, 2]))
+
+
+def key(label: str, colour: str = INK, **style: Any) -> Line2D:
+    """An entry of a legend."""
+    return Line2D([], [], label=label, color=colour, solid_capstyle="butt", **style)
+
+
+def group_keys(groups: Any) -> list[Line2D]:
+    counts = {group: int(np.sum(groups == group)) for group in GROUPS if group}
+    return [
+        key(f"{group} ({count:,})", GROUPS[group][0], marker=GROUPS[group][1], ls="", ms=5)
+        for group, count in counts.items()
+        if count
+    ]
+
+
+def cut(ax: Axes, boundary: Boundary | None, *, upright: bool = True) -> list[Line2D]:
+    """Draw a decision's line, if there is one, and give its entry in the legend."""
+    if boundary is None:
+        return []
+    (ax.axvline if upright else ax.axhline)(boundary.value, color=INK, ls="--", lw=1, zorder=4)
+    return [key(boundary.label, ls="--", lw=1)]
+
+
+def title(sheet: SubFigure, text: str, subject: Subject | None = None) -> None:
+    if subject is not None:
+        if subject.panel is not None:
+            text = f"{panel_name(short(subject.panel, 22))}: {text[0].lower()}{text[1:]}"
+        if not subject.converged:
+            text += "\nNOT CONVERGED: do not rely on this"
+    sound = subject is None or subject.converged
+    sheet.suptitle(text, x=0.008, ha="left", color=INK if sound else RED)
+
+
+def panel_name(panel: str) -> str:
+    return panel if panel.casefold().startswith("panel") else f"Panel {panel}"
+
+
+def legend(sheet: SubFigure, keys: Sequence[Any], columns: int = 3) -> float:
+    """Put a legend below the plot, and say how many inches it takes."""
+    if keys:
+        one_row = sum(len(entry.get_label()) + 8 for entry in keys) < 112
+        columns = len(keys) if one_row else columns
+        sheet.legend(handles=keys, loc="outside lower center", ncols=columns)
+    return 0.19 * -(-len(keys) // columns) + 0.1
+
+
+def whole_ticks(axis: Axis, count: int, most: int = 7) -> None:
+    """Ticks for ranks or places, which begin at 1."""
+    ticks = MaxNLocator(most, integer=True, steps=[1, 2, 5, 10]).tick_values(1, max(count, 2))
+    kept = [1, *(int(t) for t in ticks if max(1, 0.06 * count) < t <= count)]
+    axis.set_ticks(kept, [f"{tick:,}" for tick in kept])
+
+
+def size_axis(ax: Axes, sizes: Floats, name: str) -> None:
+    """The horizontal axis for sizes: logarithmic where they span a wide range."""
+    span = sizes.max() / sizes.min()
+    if span > 12:
+        ax.set_xscale("log")
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if span < 2000 else (1,)))
+        ax.xaxis.set_minor_locator(NullLocator())
+    elif (sizes == np.rint(sizes)).all():
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    plain_numbers(ax.xaxis)
+    ax.set_xlabel(name.capitalize() + (" (log scale)" if span > 12 else ""))
+
+
+def plain_numbers(axis: Axis) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}".replace("-", "−")))
+
+
+def percentages(axis: Axis) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.3g}%"))
+
+
+def name_in_margin(ax: Axes, x: Floats, y: Floats, texts: list[str], inches: float) -> None:
+    """Label points in the right margin of axes about `inches` high, whose limits are final."""
+    heights = (ax.transScale + ax.transLimits).transform(np.column_stack([x, y]))[:, 1]
+    order = np.argsort(heights[::-1], kind="stable")
+    order = len(order) - 1 - order  # so that points at one height are named in the order given
+    gap = min(0.15 / inches, 1 / max(len(order), 1))
+    leader = {"arrowstyle": "-", "color": GREY, "lw": 0.5, "shrinkB": 3, "relpos": (0, 0.5)}
+    for point, height in zip(order, spread(heights[order], gap), strict=True):
+        ax.annotate(
+            texts[point],
+            (x[point], y[point]),
+            (1.03, height),
+            textcoords="axes fraction",
+            va="center",
+            size=8,
+            arrowprops={**leader, "patchA": None},
+        )
+
+
+def spread(rising: Floats, gap: float) -> Floats:
+    """The positions in 0..1 nearest to these that are at least `gap` apart."""
+    from scipy.optimize import isotonic_regression
+
+    steps = gap * np.arange(len(rising))
+    packed = isotonic_regression(rising - steps).x if len(rising) else rising
+    return np.asarray(np.clip(packed, gap / 2, 1 + gap / 2 - gap * len(rising)) + steps)

@@ -1,0 +1,95 @@
+"""The chance of each rank."""
+
+from itertools import cycle
+
+import numpy as np
+from matplotlib.colors import PowerNorm
+from matplotlib.figure import SubFigure
+
+from ermodel.arrays import Ints
+from ermodel.ranks.curves import rank_grid
+from ermodel.views.plots import marks
+from ermodel.views.plots.rows import NAMED, ROW, name_rows
+from ermodel.views.subject import Subject
+
+RANKOGRAMS, COLUMNS, CURVES = 9, 3, 8
+BARS, CELLS, STEPS = 60, 125, 400  # the most bins of ranks in a rankogram, a heat map and a curve
+RANK = "Rank (1 is best)"
+
+
+def rankogram(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
+    places, grid = subject.choose(units, RANKOGRAMS), rank_grid(len(subject), BARS)
+    chances = np.diff(subject.at_most(places, grid), axis=1)
+    columns = min(COLUMNS, len(places))
+    rows = -(-len(places) // columns)
+    cells, keys = sheet.add_gridspec(rows, columns), []
+    colours = marks.colours(subject.groups[places])
+    for cell, label in enumerate(marks.labels(subject.names, places, 26)):
+        ax = sheet.add_subplot(cells[cell])
+        ax.stairs(chances[cell], grid + 0.5, fill=True, color=colours[cell])
+        keys = marks.cut(ax, subject.boundary())
+        ax.set(title=label, xlim=(0.5, len(subject) + 0.5), ylim=(0, 1.05 * chances.max()))
+        marks.whole_ticks(ax.xaxis, len(subject), 4)
+        marks.percentages(ax.yaxis)
+        ax.locator_params(axis="y", nbins=3)
+        if cell % columns:
+            ax.set_yticks([])
+        if cell + columns >= len(places):
+            ax.set_xlabel(RANK)
+    sheet.supylabel(_chance_of(grid), size=9)
+    marks.title(sheet, f"Rankograms{_which(subject, places)}", subject)
+    return 1.3 * rows + 0.7 + marks.legend(sheet, [*marks.group_keys(subject.groups), *keys])
+
+
+def cumulative(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
+    count, ax = len(subject), sheet.subplots()
+    places = np.linspace(0, count - 1, min(count, CURVES)).round().astype(int)
+    places = places if units is None else subject.choose(units, CURVES)
+    grid = rank_grid(count, STEPS)
+    looks = zip(cycle(marks.SERIES), cycle(["-", (0, (4, 1)), (0, (1, 1))]))
+    texts, sucra = marks.labels(subject.names, places, 30), subject["sucra"][places]
+    keys = []
+    for curve, text, area in zip(subject.at_most(places, grid), texts, sucra, strict=True):
+        colour, dashes = next(looks)
+        style = {"color": colour, "ls": dashes, "drawstyle": "steps-post" if grid[1] == 1 else None}
+        keys += ax.plot(grid[1:], curve[1:], label=f"SUCRA {area:.2f}: {text}", **style)
+    keys += marks.cut(ax, subject.boundary())
+    ax.set(xlabel=RANK, ylabel="Chance of this rank or better", ylim=(-0.02, 1.02))
+    marks.whole_ticks(ax.xaxis, count)
+    marks.percentages(ax.yaxis)
+    marks.title(sheet, f"Cumulative rank probabilities{_which(subject, places)}", subject)
+    return 3.4 + marks.legend(sheet, keys, 2)
+
+
+def heatmap(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
+    count, ax = len(subject), sheet.subplots()
+    places, grid = subject.choose(units, count), rank_grid(count, CELLS)
+    chances = np.diff(subject.at_most(places, grid), axis=1).clip(0)
+    named = units is not None or count <= NAMED
+    if not named:  # neighbours in the table share a row, as neighbouring ranks share a column
+        chances = np.add.reduceat(chances, grid[:-1]) / np.diff(grid)[:, None]
+    edges = np.arange(len(places) + 1) - 0.5 if named else grid + 0.5
+    shades = PowerNorm(0.5, 0, chances.max())
+    cells = ax.pcolormesh(grid + 0.5, edges, chances, cmap="Blues", norm=shades, rasterized=True)
+    ax.invert_yaxis()
+    if named:
+        name_rows(ax, marks.labels(subject.names, places))
+    else:
+        marks.whole_ticks(ax.yaxis, count)
+        ax.set_ylabel("Place in the table")
+    height = max(ROW * len(places), 1.8) if named else 3.6
+    bar = sheet.colorbar(cells, label=_chance_of(grid), shrink=min(1, 2.6 / height), pad=0.02)
+    marks.percentages(bar.ax.yaxis)
+    bar.ax.locator_params(nbins=5)
+    marks.whole_ticks(ax.xaxis, count)
+    ax.set_xlabel(RANK)
+    marks.title(sheet, "Rank probabilities", subject)
+    return height + 0.85 + marks.legend(sheet, marks.cut(ax, subject.boundary()))
+
+
+def _chance_of(grid: Ints) -> str:
+    return "Chance of each rank" if grid[1] == 1 else f"Chance per {grid[1]:,} ranks"
+
+
+def _which(subject: Subject, places: Ints) -> str:
+    return "" if len(places) == len(subject) else f", {len(places):,} of {len(subject):,}"

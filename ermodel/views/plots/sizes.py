@@ -1,0 +1,115 @@
+"""Leagues and surveys against size or effort."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import SubFigure
+from matplotlib.patches import Patch
+from matplotlib.ticker import NullLocator
+
+from ermodel.arrays import Floats, Ints
+from ermodel.results.flags import Naming
+from ermodel.views.plots import marks
+from ermodel.views.plots.canvas import FAINT, INK
+from ermodel.views.plots.intervals import chance_of, direction, rank_intervals
+from ermodel.views.plots.marks import CROWD, GREY, SKY, key
+from ermodel.views.subject import Subject
+
+HEIGHT, NAMES = 3.6, 12
+
+
+def funnel(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
+    ax, sizes = sheet.subplots(), subject[str(subject.size)]
+    raw, pooled, count = subject["raw"], subject["estimate"], len(subject)
+    centre = subject.fit.centre()
+    band = {"color": SKY, "alpha": 0.4, "lw": 0}
+    ax.fill_between(centre["size"], centre["centre_low"], centre["centre_high"], zorder=3, **band)
+    ax.plot(centre["size"], centre["centre"], color=INK, lw=1.3, zorder=3)
+    ax.plot(centre["size"], centre[["range_low", "range_high"]], color=INK, ls=":", lw=1, zorder=3)
+
+    size, named = marks.dot_size(count), _named(subject, units)
+    joined = np.arange(count) if count <= 150 else named
+    ax.vlines(sizes[joined], raw[joined], pooled[joined], colors=FAINT, lw=0.8, zorder=1)
+    hollow = {"mfc": "none", "mec": "#b0b0b0", "mew": size / 8}
+    ax.plot(sizes, raw, "o", ms=0.85 * size, rasterized=count > CROWD, **hollow)
+    marks.dots(ax, sizes, pooled, subject.groups, size)
+    scale = _log_if_lopsided(ax, raw, pooled)
+    ax.set_ylabel(f"Estimate ({direction(subject)}{scale})")
+    _finish(ax, subject, sizes, pooled, named)
+    marks.title(sheet, f"Raw and pooled values by {subject.size}", subject)
+    keys = [
+        *(marks.group_keys(subject.groups) or [key("pooled value", marks.BLUE, marker="o", ls="")]),
+        key("raw value", marker="o", ls="", ms=4.5, **{**hollow, "mew": 0.8}),
+        key("fitted centre", lw=1.3),
+        Patch(label="its 90% band", **band),
+        key("9 in 10 true values", ls=":", lw=1),
+    ]
+    if subject.decision:
+        ax.set_title("Filled marks are pooled values")
+    return HEIGHT + 1 + marks.legend(sheet, keys)
+
+
+def size(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
+    ax, sizes = sheet.subplots(), subject[str(subject.size)]
+    chance, what, threshold = chance_of(subject)
+    marks.dots(ax, sizes, chance, subject.groups, marks.dot_size(len(subject)))
+    keys = [*marks.group_keys(subject.groups), *marks.cut(ax, threshold, upright=False)]
+    ax.set(ylim=(-0.03, 1.03), ylabel=what)
+    marks.percentages(ax.yaxis)
+    _finish(ax, subject, sizes, chance, _named(subject, units))
+    marks.title(sheet, f"{what}, by {subject.size}", subject)
+    return HEIGHT + 0.85 + marks.legend(sheet, keys)
+
+
+def effort(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
+    ax, count, bars = sheet.subplots(), len(subject), rank_intervals(subject)
+    sizes = subject[str(subject.size)]
+    at = _side_by_side(sizes)
+    bars.paint(ax, np.arange(count), at, count > 70, upright=True)
+    keys = [*bars.keys(), *marks.cut(ax, subject.boundary(), upright=False)]
+    ax.set(ylim=(1.02 * count + 0.4, 0.6 - 0.02 * count), ylabel="Expected rank (1 is best)")
+    marks.whole_ticks(ax.yaxis, count)
+    _finish(ax, subject, at, subject["er"], _named(subject, units))
+    if (at != sizes).any():
+        ax.set_title(f"{subject.noun.capitalize()}s of equal {subject.size} stand side by side")
+    marks.title(sheet, f"Rank intervals by {subject.size}", subject)
+    return HEIGHT + 1 + marks.legend(sheet, keys)
+
+
+def _named(subject: Subject, units: object) -> Ints:
+    """All of a short table; else the surest of those whom a decision names."""
+    if units is not None or len(subject) <= NAMES:
+        return subject.choose(units, NAMES)
+    if not isinstance(subject.decision, Naming):
+        return np.arange(0)
+    named = np.flatnonzero(subject.groups == subject.decision.mark)
+    return np.sort(named[np.argsort(-chance_of(subject)[0][named], kind="stable")[:NAMES]])
+
+
+def _finish(ax: Axes, subject: Subject, x: Floats, y: Floats, named: Ints) -> None:
+    marks.size_axis(ax, subject[str(subject.size)], str(subject.size))
+    ax.autoscale_view()
+    marks.name_in_margin(ax, x[named], y[named], marks.labels(subject.names, named, 26), HEIGHT)
+    decision = subject.decision
+    if isinstance(decision, Naming) and len(named) == NAMES < len(decision.names):
+        ax.set_title(f"{NAMES} of those {decision.mark} are named", loc="right", color=GREY)
+
+
+def _log_if_lopsided(ax: Axes, raw: Floats, pooled: Floats) -> str:
+    """Rates that span orders of magnitude get a log scale, with a place for zeros at its foot."""
+    lopsided = raw.min() >= 0 and 0 < 50 * pooled.min() < pooled.max()
+    if lopsided:
+        least = min(pooled.min(), raw[raw > 0].min())
+        ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(least)), linscale=0.3)
+        ax.yaxis.set_minor_locator(NullLocator())
+    marks.plain_numbers(ax.yaxis)
+    return "; log scale" if lopsided else ""
+
+
+def _side_by_side(sizes: Floats) -> Floats:
+    """The sizes, with equal ones fanned out over the room between their neighbours."""
+    values, which, counts = np.unique(sizes, return_inverse=True, return_counts=True)
+    gaps = np.diff(values, prepend=0, append=np.inf)
+    room = 0.8 * np.minimum(gaps[:-1], gaps[1:])
+    turn = np.empty(len(sizes))
+    turn[np.argsort(which, kind="stable")] = np.concatenate([np.arange(n) for n in counts])
+    return np.asarray(sizes + room[which] * ((turn + 0.5) / counts[which] - 0.5))

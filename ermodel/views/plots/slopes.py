@@ -1,0 +1,44 @@
+"""How the order changes from raw values, through the model's means, to expected ranks."""
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.figure import SubFigure
+
+from ermodel.tables import Votes
+from ermodel.views.plots import marks
+from ermodel.views.plots.rows import NAMED, ROW
+from ermodel.views.subject import Subject
+
+MOVERS = 15  # named in a long table
+
+
+def slopes(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
+    count, ax = len(subject), sheet.subplots()
+    steps = np.column_stack([subject[name] for name in ("rank_raw", "rank_effect", "er")])
+    named = subject.choose(units, NAMED)
+    movers = units is None and count > NAMED
+    if movers:
+        named = np.sort(np.argsort(-abs(steps[:, 0] - steps[:, 1]), kind="stable")[:MOVERS])
+    paths = np.stack([np.broadcast_to([0, 1, 2], steps.shape), steps], axis=-1)
+    if len(named) < count:
+        faint = {"lw": 0.6, "alpha": np.clip(60 / count, 0.04, 0.3), "rasterized": True}
+        ax.add_collection(
+            LineCollection(list(paths), colors=marks.colours(subject.groups), **faint)
+        )
+    groups = subject.groups[named]
+    ax.add_collection(LineCollection(list(paths[named]), colors=marks.colours(groups), lw=1.3))
+    marks.dots(ax, paths[named, :, 0].ravel(), steps[named].ravel(), np.repeat(groups, 3), 4.5)
+
+    raw = "average grade" if isinstance(subject.fit.data, Votes) else "raw value"
+    ax.set_xticks([0, 1, 2], [f"Rank by\n{raw}", "Rank by\nposterior mean", "Expected\nrank"])
+    ax.set(xlim=(-0.08, 2.04), ylim=(1.01 * count + 0.5, 0.5 - 0.01 * count))
+    ax.set_ylabel("Rank (1 is best)")
+    ax.spines["bottom"].set_visible(False)
+    marks.whole_ticks(ax.yaxis, count)
+    keys = [*marks.group_keys(subject.groups), *marks.cut(ax, subject.boundary(), upright=False)]
+    height = max(ROW * (len(named) + 1), 2.4 if count < 12 else 4.2)
+    marks.name_in_margin(ax, *paths[named, 2].T, marks.labels(subject.names, named), height)
+    if movers:
+        ax.set_title(f"The {MOVERS} of {count:,} that the model moves furthest are named")
+    marks.title(sheet, f"From {raw} to expected rank", subject)
+    return height + 0.9 + marks.legend(sheet, keys)

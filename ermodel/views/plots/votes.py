@@ -1,0 +1,121 @@
+"""The votes themselves, and the assessors who cast them."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import SubFigure
+
+from ermodel.arrays import Floats, Ints
+from ermodel.tables import Scale
+from ermodel.tables.wording import counted
+from ermodel.views.anonymity import stand_ins
+from ermodel.views.plots import marks
+from ermodel.views.plots.canvas import INK
+from ermodel.views.plots.intervals import Intervals, direction
+from ermodel.views.plots.marks import CROWD, GREY, key
+from ermodel.views.plots.rows import NAMED, ZOOMED, in_rows, name_rows, named_places
+from ermodel.views.subject import Boundary, Subject
+
+LARGEST = 110  # square points, for the most votes that agree
+
+
+def votes(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
+    data, shown = subject.fit.data, named_places(subject, units)
+    place_of = np.full(len(data.units), -1)
+    place_of[subject.table.index] = np.arange(len(subject))
+    cast = np.column_stack([place_of[data.proposal], data.grade])
+    piles, counts = np.unique(cast[cast[:, 0] >= 0], axis=0, return_counts=True)
+    place, grade = piles[:, 0].astype(int), piles[:, 1]
+    most = int(counts[np.isin(place, shown)].max())
+    area = LARGEST / max(most, 4)
+
+    def paint(ax: Axes, places: Ints, at: Ints, crowded: bool) -> None:
+        own = np.isin(place, places)
+        y, colours = (
+            at[np.searchsorted(places, place[own])],
+            marks.colours(subject.groups[place[own]]),
+        )
+        if crowded:
+            _cloud(ax, grade, y, counts, colours)
+        else:
+            ax.scatter(grade[own], y, area * counts[own], colours, lw=0, alpha=0.85)
+        style = {"ms": 1.5 if crowded else 9, "mew": 1.3, "rasterized": len(places) > CROWD}
+        ax.plot(subject["raw"][places], at, "|", color=INK, **style)
+        grade_axis(ax, data.scale)
+        ax.set_xlabel(
+            f"Grade ({'rightmost is best' if data.scale.letters else direction(subject)})"
+        )
+
+    marks.title(sheet, "The votes", subject)
+    height = in_rows(sheet, subject.names, shown, subject.noun, paint)
+    sizes = [
+        key(counted(n, "vote"), GREY, marker="o", ls="", mew=0, ms=np.sqrt(area * n))
+        for n in sorted({1, most})
+    ]
+    groups = marks.group_keys(subject.groups)
+    for entry in groups:
+        entry.set_marker("o")
+    average = key("average", marker="|", ls="", mew=1.3, ms=9)
+    return height + marks.legend(sheet, [*groups, *sizes, average])
+
+
+def leniency(sheet: SubFigure, subject: Subject, *, anonymise: bool = False) -> float:
+    table = subject.fit.assessors().table
+    count = len(table)
+    names = stand_ins(count) if anonymise else table["assessor"].tolist()
+    mean, *ends = (table[f"leniency{end}"].to_numpy() for end in ("", "_low", "_high"))
+    bars = Intervals(mean, ends, None, np.full(count, ""))
+
+    def paint(ax: Axes, places: Ints, at: Ints, crowded: bool) -> None:
+        bars.paint(ax, places, at, crowded)
+        marks.cut(ax, Boundary(0, ""))
+        ax.set_xlabel("Leniency (left is harsh, right is kind)")
+
+    marks.title(sheet, "Assessors' leniency", subject)
+    shown = np.arange(count)
+    if count > NAMED:
+        shown = np.concatenate([shown[: ZOOMED // 2], shown[-ZOOMED // 2 :]])
+    keys = [*bars.keys(), key("the average assessor", ls="--", lw=1)]
+    return in_rows(sheet, names, shown, "assessor", paint) + marks.legend(sheet, keys)
+
+
+def design(sheet: SubFigure, subject: Subject) -> float:
+    readers, counts = np.unique(subject.fit.design().table["assessors"], return_counts=True)
+    ax = sheet.subplots()
+    ax.bar_label(ax.bar(readers, counts, color=marks.SKY), fmt="{:,.0f}", size=8)
+    ax.set(xlabel="Assessors who read a proposal", ylabel="Proposals")
+    ax.set_xlim(0.3, readers.max() + 0.7)
+    ax.locator_params(integer=True, min_n_ticks=1)
+    marks.title(sheet, "How many read each proposal", subject)
+    return 3
+
+
+def reliability(sheet: SubFigure, subject: Subject) -> float:
+    table, ax = subject.fit.reliability().table, sheet.subplots()
+    bars = ax.barh(range(len(table)), table["value"].fillna(0), color=marks.SKY)
+    ax.bar_label(bars, [f"{v:.2f}" if v == v else "none" for v in table["value"]], padding=3)
+    ax.set(xlim=(0, 1.06), ylim=(len(table) - 0.5, -0.5), xlabel="0 is all noise, 1 is all signal")
+    name_rows(ax, table["measure"].tolist())
+    marks.title(sheet, "Reliability", subject)
+    return 1 + 0.35 * len(table)
+
+
+def grade_axis(ax: Axes, scale: Scale) -> None:
+    margin = 0.09 * (scale.high - scale.low) or 1
+    ax.set_xlim(scale.low - margin, scale.high + margin)
+    if scale.letters:
+        ax.set_xticks(
+            np.arange(len(scale.letters)) + 1, [marks.short(t, 12) for t in scale.letters]
+        )
+    elif scale.high - scale.low >= 2:
+        ax.locator_params(axis="x", integer=True)
+
+
+def _cloud(ax: Axes, grade: Floats, y: Ints, counts: Ints, colours: list[str]) -> None:
+    """Every vote as a speck, scattered a little about its grade."""
+    each = np.repeat(np.arange(len(grade)), counts)
+    step = np.diff(np.unique(grade)).min(initial=1)
+    x = grade[each] + step * np.random.default_rng(0).uniform(-0.3, 0.3, len(each))
+    tints, alpha = np.array(colours)[each], np.clip(3000 / len(each), 0.15, 0.7)
+    for tint in dict.fromkeys(colours):
+        own = tints == tint
+        ax.plot(x[own], y[each][own], "o", color=tint, ms=1.8, mew=0, alpha=alpha, rasterized=True)
