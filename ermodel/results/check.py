@@ -1,38 +1,53 @@
 """What the answers to a panel chair's questions have in common."""
 
+from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import cached_property
+from typing import Any, ClassVar
 
 import pandas as pd
 
+from ermodel.errors import InputError
+from ermodel.results.by_panel import ByPanel
 from ermodel.results.result import Result
+from ermodel.tables import Votes
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Check(Result):
-    """A table about a ranking, and the sentences that say what it means."""
+class Answer(Result):
+    """A result about a ranking, whose background it shares."""
 
-    title: ClassVar[str]
-
-    ranking: Result
-    _rows: pd.DataFrame
-    _sentences: tuple[str, ...]
+    ranking: Any  # a `Ranking`, or `PanelRankings`
 
     @property
     def background(self) -> list[str]:
-        return self.ranking.background
-
-    @property
-    def findings(self) -> list[str]:
-        return list(self._sentences)
+        return list(self.ranking.background)
 
     def summary(self, rows: int | None = None) -> str:
         from ermodel.views.text import printable
 
         return "\n".join([*map(printable, self.background), "", self.section(rows)])
 
+    @abstractmethod
     def section(self, rows: int | None = None) -> str:
         """The summary without the background, for printing below a ranking or a decision."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Check(Answer):
+    """A table about a ranking, and the sentences that say what it means."""
+
+    title: ClassVar[str]
+
+    ranking: Any  # a `Ranking`, or `PanelRankings`
+    _rows: pd.DataFrame
+    _sentences: tuple[str, ...]
+
+    @property
+    def findings(self) -> list[str]:
+        return list(self._sentences)
+
+    def section(self, rows: int | None = None) -> str:
         from ermodel.views.text import printable
 
         tables = [_lines(table, rows) for table in self._shown() if len(table)]
@@ -45,6 +60,29 @@ class Check(Result):
 
     def _shown(self) -> list[pd.DataFrame]:
         return [self._rows]
+
+
+class PanelChecks(ByPanel[Check], Answer):
+    """The same check on each of the panels that are ranked separately."""
+
+    def __init__(self, ranking: Any, checks: Mapping[str, Check]) -> None:
+        super().__init__(checks)
+        self.ranking = ranking
+
+    def section(self, rows: int | None = None) -> str:
+        from ermodel.views.text import printable
+
+        return "\n\n".join(f"Panel {printable(p)}: {own.section(rows)}" for p, own in self.items())
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
+        return pd.concat([own._table.assign(panel=panel) for panel, own in self.items()])
+
+
+def votes_of(ranking: Any, check: str) -> Votes:
+    if not isinstance(ranking.data, Votes):
+        raise InputError(f"The check {check} needs votes, so it is for fits made by fit_panel.")
+    return ranking.data
 
 
 def _lines(table: pd.DataFrame, rows: int | None) -> list[str]:

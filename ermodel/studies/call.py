@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ermodel.errors import InputError
-from ermodel.studies.simulated import Simulated
+from ermodel.studies.simulated import Simulated, numbered
 
 
 def simulate_call(
@@ -38,19 +38,15 @@ def simulate_call(
     assessor = np.sort(readers, axis=1).ravel() + assessors * panel
     grade = rng.normal(3.5 + quality[proposal] + leniency[assessor] + generosity[panel], noise_sd)
 
-    labels = _numbered("P", proposals)
+    labels = numbered("P", proposals)
     table = pd.DataFrame(
         {
-            "panel": _numbered("Panel ", panels)[panel],
+            "panel": numbered("Panel ", panels)[panel],
             "proposal": labels[proposal],
-            "assessor": _numbered("A", assessors * panels)[assessor],
+            "assessor": numbered("A", assessors * panels)[assessor],
             "grade": np.rint(grade).clip(1, 6).astype(int) if whole_grades else grade,
             "amount": 10_000 * rng.integers(10, 51, proposals)[proposal],
         }
     )
     truth = pd.Series(quality, index=pd.Index(labels, name="proposal"), name="truth")
     return Simulated(table if panels > 1 else table.drop(columns="panel"), truth)
-
-
-def _numbered(prefix: str, count: int) -> np.ndarray[tuple[int], np.dtype[np.str_]]:
-    return np.array([f"{prefix}{number:0{len(str(count))}}" for number in range(1, count + 1)])

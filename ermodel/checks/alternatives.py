@@ -1,0 +1,71 @@
+"""The other calls and other models against which a decision is checked."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from ermodel.arrays import Ints
+from ermodel.errors import InputError
+from ermodel.models.base import Spec
+from ermodel.models.panel.priors import bounds
+from ermodel.models.panel.spec import PanelSpec
+from ermodel.tables import Scale, Votes
+
+Variant = Literal["likelihood", "residuals", "leniency", "wider", "narrower"]
+
+CHOICES = {
+    "likelihood": ("normal", "ordinal", "grades"),
+    "residuals": ("constant", "heterogeneous", "residuals"),
+    "leniency": ("fixed", "learned", "leniency"),
+}
+FACTORS = {"wider": 2.0, "narrower": 0.5}
+
+
+def without(votes: Votes, assessor: str) -> tuple[Votes, Ints]:
+    """The votes of everybody else, on the same scale, and the rows of the proposals they cover."""
+    cast = votes.assessor != votes.assessors.index(assessor)
+    kept, proposal = np.unique(votes.proposal[cast], return_inverse=True)
+    if len(kept) < 2:
+        raise InputError("Fewer than two proposals would have a vote.")
+    others, by = np.unique(votes.assessor[cast], return_inverse=True)
+    panels, panel = np.unique(votes.panel[kept], return_inverse=True)
+    fewer = replace(
+        votes,
+        units=votes.units.take(kept),
+        assessors=tuple(votes.assessors[j] for j in others),
+        panels=votes.panels and tuple(votes.panels[k] for k in panels),
+        proposal=proposal,
+        assessor=by,
+        grade=votes.grade[cast],
+        panel=panel,
+    )
+    return fewer, kept
+
+
+def title(spec: Spec, variant: str) -> str:
+    """What the variant is, next to the fitted model."""
+    if variant in FACTORS:
+        return f"{variant} priors"
+    if variant not in CHOICES:
+        return "default model"
+    return f"{_other(spec, variant)} {CHOICES[variant][2]}"
+
+
+def varied(spec: Spec, variant: str, scale: Scale) -> PanelSpec:
+    """The model with one thing changed. A user's own is set against the built-in ones."""
+    built_in = spec if isinstance(spec, PanelSpec) else PanelSpec()
+    if variant in CHOICES:
+        return replace(built_in, **{variant: _other(spec, variant)})  # type: ignore[arg-type]
+    if variant not in FACTORS:
+        return built_in
+    if not isinstance(spec, PanelSpec):
+        raise InputError("A model of your own states its own priors.")
+    widths = {name: FACTORS[variant] * v for name, v in vars(bounds(spec.priors, scale)).items()}
+    del widths["floor"]
+    return replace(spec, priors=replace(spec.priors, **widths))
+
+
+def _other(spec: Spec, option: str) -> str:
+    usual, other, _ = CHOICES[option]
+    return other if getattr(spec, option, usual) == usual else usual

@@ -1,0 +1,60 @@
+"""What the panel model gains over plain averages, as assessors differ more and overlap less."""
+
+import numpy as np
+
+from ermodel.arrays import Floats
+from ermodel.models.panel.spec import PanelSpec
+from ermodel.ranks.spans import average_ranks, rank
+from ermodel.studies.call import simulate_call
+from ermodel.studies.scoring import among_top, draw_effects
+from ermodel.studies.study import Arm, Scores, Study, beside
+from ermodel.tables import read_votes
+
+PROPOSALS, VOTES, PLACES, DRAWS = 100, 3, 25, 2000
+PROPOSAL_SD, NOISE_SD = 0.6, 0.8
+# Assessors in a team, and teams. A team reads its own share of the proposals.
+READERS = {"3 of 3": (3, 1), "3 of 30": (30, 1), "3 of 100": (100, 1), "10 teams of 3": (3, 10)}
+MODELS = {"default model": PanelSpec(), "learned leniency": PanelSpec(leniency="learned")}
+
+
+def wrongly_funded(seed: np.random.SeedSequence, readers: str, leniency_sd: float) -> Scores:
+    assessors, teams = READERS[readers]
+    call = simulate_call(
+        PROPOSALS,
+        assessors,
+        VOTES,
+        panels=teams,
+        proposal_sd=PROPOSAL_SD,
+        leniency_sd=leniency_sd,
+        noise_sd=NOISE_SD,
+        panel_sd=0,
+        seed=seed,
+    )
+    votes = read_votes(call.table[["proposal", "assessor", "grade"]], best="high", scale="1-6")
+    truth, rng = call.truth[votes.units.names].to_numpy(), beside(seed)
+    plain = _errors(PanelSpec().columns(votes)["raw"], truth)
+    scores = {("averages", measure): value for measure, value in plain.items()}
+    for method, spec in MODELS.items():
+        model = spec.build(votes)
+        expected_rank = rank(draw_effects(model, DRAWS, rng)).middle.mean(axis=0)
+        own = _errors(-expected_rank, truth)
+        own["fewer than averages"] = plain["wrongly funded"] - own["wrongly funded"]
+        scores |= {(method, measure): value for measure, value in own.items()}
+    return scores
+
+
+def _errors(merit: Floats, truth: Floats) -> dict[str, float]:
+    """If the best by `merit` are funded, with no lottery but among exact ties."""
+    right = among_top(merit, PLACES) @ among_top(truth, PLACES)
+    gaps = average_ranks(merit) - average_ranks(truth)
+    return {"wrongly funded": PLACES - right, "ranks off": np.abs(gaps).mean()}
+
+
+STUDY = Study(
+    [
+        Arm(wrongly_funded, {"readers": readers, "leniency_sd": leniency_sd})
+        for readers in READERS
+        for leniency_sd in (0.15, 0.5, 1.0)
+    ],
+    replicates=100,
+)

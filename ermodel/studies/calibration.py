@@ -1,0 +1,159 @@
+"""Simulation-based calibration of the panel models (Talts and others, 2018).
+
+Calls are simulated from a model's own priors, so the true values are one more draw from the
+posterior, and their ranks among the fit's draws must be uniform. The simulator states the model
+afresh and shares no code with the fit.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from ermodel.api.panel import fit_panel
+from ermodel.arrays import Arrays, Floats, Ints
+from ermodel.studies.simulated import numbered
+from ermodel.studies.study import Arm, Scores, Study, beside
+
+PROPOSALS, ASSESSORS, VOTES = 12, 8, 3
+SPREAD, LENIENCY = 2.0, 0.5  # the default priors of the 1-6 scale
+CUT_POINTS = 2.0  # the standard deviation of their proper prior
+TOPS = {"normal": 61, "ordinal": 6}  # of scales from 1; normal grades need room on both sides
+KEPT, BINS = 99, 10  # thinned draws, among which the truth has one of 100 ranks
+TENTHS = [f"tenth {number}, %" for number in range(1, BINS + 1)]
+
+
+@dataclass(frozen=True)
+class Call:
+    votes: pd.DataFrame
+    truth: Arrays  # named as in a fit's posterior
+    options: dict[str, Any]  # with which `fit_panel` has the priors that made the call
+
+
+def from_priors(rng: np.random.Generator, likelihood: str, panels: int = 1) -> Call:
+    top, proposal = TOPS[likelihood], np.repeat(np.arange(PROPOSALS), VOTES)
+    centre, panel = (1 + top) / 2, proposal % panels
+    assessor = _readers(rng)
+    while True:
+        sigma, tau_assessor, tau_proposal, tau_panel = rng.uniform(0, SPREAD, 4)
+        theta = rng.normal(0, tau_proposal, PROPOSALS)
+        nu = rng.normal(0, LENIENCY, ASSESSORS)
+        gamma = rng.normal(0, tau_panel if panels > 1 else 0, panels)
+        view = rng.normal(nu[assessor], tau_assessor)
+        grade: Any = rng.normal(centre + theta[proposal] + view + gamma[panel], sigma)
+        if likelihood == "ordinal":
+            grade = 1 + np.searchsorted(np.sort(rng.normal(centre, CUT_POINTS, top - 1)), grade)
+        # The prior has a floor on the noise. And a fit has no cut-point for an unused grade, so
+        # such calls are drawn again: a choice made on the votes alone leaves the posterior as it is.
+        if np.hypot(sigma, tau_assessor) > (top - 1) / 1000 and len(set(grade)) >= TOPS["ordinal"]:
+            break
+    votes = {
+        "proposal": numbered("P", PROPOSALS)[proposal],
+        "assessor": numbered("A", ASSESSORS)[assessor],
+        "grade": grade,
+    }
+    spreads = {"sigma": sigma, "tau_assessor": tau_assessor, "tau_proposal": tau_proposal}
+    priors = {**dict.fromkeys([*spreads, "tau_panel"], SPREAD), "leniency": LENIENCY}
+    priors |= {"centre": centre, "cut_points": CUT_POINTS}
+    options = {"likelihood": likelihood, "best": "high", "scale": f"1-{top}", "priors": priors}
+    if panels > 1:
+        votes["panel"], spreads["tau_panel"] = numbered("Panel ", panels)[panel], tau_panel
+        options["assessor_labels"] = "shared"
+    return Call(pd.DataFrame(votes), {"theta": theta, "nu": nu, **spreads}, options)
+
+
+def calibrate(seed: np.random.SeedSequence, likelihood: str, panels: int) -> Scores:
+    return score(from_priors(np.random.default_rng(seed), likelihood, panels), beside(seed))
+
+
+def score(call: Call, rng: np.random.Generator) -> Scores:
+    """Where the truth falls among the draws, and in the rank intervals. No fit is left out."""
+    ranking: Any = fit_panel(call.votes, **call.options, seed=int(rng.integers(2**32)), quiet=True)
+    labels = {"proposal": numbered("P", PROPOSALS), "assessor": numbered("A", ASSESSORS)}
+    posterior = ranking.idata["posterior"].to_dataset().sel(labels).stack(sample=("chain", "draw"))
+    kept = np.linspace(0, posterior.sizes["sample"] - 1, KEPT).astype(int)
+    draws = {name: posterior[name].to_numpy().T[kept] for name in call.truth}
+
+    averages = call.votes.groupby("proposal")["grade"].mean().to_numpy()
+    true, drawn = _quantities(call.truth, averages), _quantities(draws, averages)
+    scores: Scores = {("fit", "converged, %"): 100.0 * ranking.diagnostics.converged}
+    for name, value in true.items():
+        tenth = np.sum(drawn[name] < value) * BINS // (KEPT + 1)
+        scores |= {(name, each): 100.0 * (at == tenth) for at, each in enumerate(TENTHS)}
+
+    table = ranking.table.set_index("proposal").loc[labels["proposal"]]
+    at_most = ranking.rank_probabilities(cumulative=True).to_pandas()
+    at_most = np.pad(at_most.loc[labels["proposal"]].to_numpy(), ((0, 0), (1, 0)))
+    true_rank = np.argsort(np.argsort(-call.truth["theta"])) + 1
+    for tail in (25, 5):
+        ends = table[f"rank_q{tail:02}"].to_numpy(), table[f"rank_q{100 - tail}"].to_numpy()
+        figures = coverage(at_most, ends, true_rank, tail / 100)
+        scores |= {(f"{100 - 2 * tail}% ranks", name): v for name, v in figures.items()}
+    return scores
+
+
+def coverage(
+    at_most: Floats, ends: tuple[Ints, Ints], true_rank: Ints, tail: float
+) -> dict[str, float]:
+    """How well rank intervals cover, where `at_most[unit, r]` is P(rank <= r).
+
+    An interval takes in whole ranks, so it holds more than its stated share. Like is compared
+    with like in two ways: with the share that it does hold, and with its end ranks counted only
+    for the part of their probability that lies between the two tails.
+    """
+    (low, high), unit = ends, np.arange(len(true_rank))
+    covers = np.mean((low <= true_rank) & (true_rank <= high))
+    holds = np.mean(at_most[unit, high] - at_most[unit, low - 1])
+    before, through = at_most[unit, true_rank - 1], at_most[unit, true_rank]
+    inside = np.clip(through, tail, 1 - tail) - np.clip(before, tail, 1 - tail)
+    return {
+        "covers, ends in part, %": 100 * np.mean(inside / np.maximum(through - before, 1e-12)),
+        "covers, %": 100 * covers,
+        "holds, %": 100 * holds,
+        "covers less holds, %": 100 * (covers - holds),
+        "ranks wide": np.mean(high - low + 1),
+    }
+
+
+def with_uniformity(means: pd.DataFrame) -> pd.DataFrame:
+    """One scenario's means, and for each quantity Pearson's test that its tenths are equal."""
+    tests = []
+    for _, tenths in means[means["measure"].isin(TENTHS)].groupby("method", sort=False):
+        counts = (tenths["mean"] * tenths["replicates"] / 100).to_numpy()
+        p = chdtrc(BINS - 1, np.square(counts - counts.mean()).sum() / counts.mean())
+        tests.append(tenths[:1].assign(measure="uniformity, p", mean=p, mcse=np.nan))
+    return pd.concat([means, *tests], ignore_index=True)
+
+
+def _readers(rng: np.random.Generator) -> Ints:
+    """Each proposal's assessors, at random, until every assessor has a vote."""
+    while True:
+        readers = np.argsort(rng.random((PROPOSALS, ASSESSORS)))[:, :VOTES].ravel()
+        if len(set(readers)) == ASSESSORS:
+            return readers
+
+
+def _quantities(values: Arrays, averages: Floats) -> Arrays:
+    theta, nu = values["theta"].T, values["nu"].T
+    s = np.hypot(values["sigma"], values["tau_assessor"])
+    return {
+        "theta 1 - theta 2": theta[0] - theta[1],
+        # It depends on the votes, so it would fail a fit that ignored them and drew from the prior.
+        "top - bottom": theta[averages.argmax()] - theta[averages.argmin()],
+        "nu 1 - nu 2": nu[0] - nu[1],
+        "s": s,
+        "tau_proposal / s": values["tau_proposal"] / s,
+        **{name: values[name] for name in ("tau_proposal", "tau_panel") if name in values},
+    }
+
+
+STUDY = Study(
+    [
+        Arm(calibrate, {"likelihood": "normal", "panels": 1}),
+        Arm(calibrate, {"likelihood": "normal", "panels": 3}, one_in=2),
+        Arm(calibrate, {"likelihood": "ordinal", "panels": 1}, one_in=2),
+    ],
+    replicates=1000,
+)
