@@ -10,21 +10,53 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that `import ermodel` loads no heavy library.
 _HOMES = {
-    "Funding": "results.funding",
+    "Comparison": "results.comparison",
+    "Draw": "results.draw",
+    "Flagging": "results.flags",
+    "Funding": "results.funded",
+    "PanelFunding": "results.funded",
     "PanelRankings": "results.panels",
     "Priors": "models.panel.priors",
     "Ranking": "results.ranking",
+    "Record": "storage.records",
+    "Shortlist": "results.flags",
+    "Verification": "audit.folder",
+    "draw": "api.records",
+    "fit_league": "api.league",
     "fit_panel": "api.panel",
+    "fit_sites": "api.sites",
+    "from_draws": "api.draws",
+    "load": "api.saved",
+    "run_study": "studies.run",
     "simulate_call": "studies.call",
+    "simulate_league": "studies.league",
+    "simulate_survey": "studies.survey",
+    "verify": "api.records",
 }
 
 if TYPE_CHECKING:
+    from ermodel.api.draws import from_draws as from_draws
+    from ermodel.api.league import fit_league as fit_league
     from ermodel.api.panel import fit_panel as fit_panel
+    from ermodel.api.records import draw as draw
+    from ermodel.api.records import verify as verify
+    from ermodel.api.saved import load as load
+    from ermodel.api.sites import fit_sites as fit_sites
+    from ermodel.audit.folder import Verification as Verification
     from ermodel.models.panel.priors import Priors as Priors
-    from ermodel.results.funding import Funding as Funding
+    from ermodel.results.comparison import Comparison as Comparison
+    from ermodel.results.draw import Draw as Draw
+    from ermodel.results.flags import Flagging as Flagging
+    from ermodel.results.flags import Shortlist as Shortlist
+    from ermodel.results.funded import Funding as Funding
+    from ermodel.results.funded import PanelFunding as PanelFunding
     from ermodel.results.panels import PanelRankings as PanelRankings
     from ermodel.results.ranking import Ranking as Ranking
+    from ermodel.storage.records import Record as Record
     from ermodel.studies.call import simulate_call as simulate_call
+    from ermodel.studies.league import simulate_league as simulate_league
+    from ermodel.studies.run import run_study as run_study
+    from ermodel.studies.survey import simulate_survey as simulate_survey
 
 
 def __getattr__(name: str) -> Any:

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from ermodel import __version__
-from ermodel.cli import panel
+from ermodel.cli import decide, draw, league, panel, sites, study, verify
 from ermodel.errors import InputError, NotConvergedError
 
-COMMANDS = (panel,)
+COMMANDS = (panel, league, sites, decide, draw, verify, study)
 BAD_INPUT, NOT_CONVERGED, INTERRUPTED, CLOSED_PIPE = 2, 3, 130, 141
 
 

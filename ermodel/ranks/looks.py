@@ -15,7 +15,8 @@ from ermodel.ranks.tally import EXACT_LEVELS
 
 Chunks = Callable[[], Iterator[Floats]]
 
-MAX_REFINEMENTS = 4  # doublings spent on the precision of the table alone
+# What is spent on the precision of the table alone.
+MAX_REFINEMENTS, MAX_REFINED_VALUES = 4, 100_000_000
 
 
 class Source(Protocol):
@@ -59,7 +60,8 @@ class Looks:
         refining = self.source.cheap and not self.source.final
         for doubling in count():
             look = self._look(doubling)
-            refining = refining and doubling < MAX_REFINEMENTS and not _precise(look)
+            affordable = look.ranks.draws * len(self.units) <= MAX_REFINED_VALUES / 2
+            refining = refining and doubling < MAX_REFINEMENTS and affordable and not _precise(look)
             if not refining:
                 yield look
             if self.source.final:

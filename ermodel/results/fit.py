@@ -96,10 +96,11 @@ class Fit(Result):
 
     def require_converged(self, allow_unconverged: bool) -> None:
         if not (self.diagnostics.converged or allow_unconverged or self.settings.allow_unconverged):
+            problems = "; ".join(self.diagnostics.problems)
+            more = "Sample for longer" if self.posterior.final else "Raise max_draws (--max-draws)"
             raise NotConvergedError(
-                f"No decision: the fit has not converged ({'; '.join(self.diagnostics.problems)}). "
-                "Raise max_draws (--max-draws), or insist with allow_unconverged "
-                "(--allow-unconverged)."
+                f"No decision: the fit has not converged ({problems}). {more}, or insist with "
+                "allow_unconverged (--allow-unconverged)."
             )
 
     def tabulate(self, rows: Ints, ranks: Tally, outcome: Arrays) -> pd.DataFrame:

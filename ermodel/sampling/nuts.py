@@ -18,7 +18,6 @@ from ermodel.sampling.sampler import Run, Sampler, Tick
 from ermodel.sampling.settings import Settings
 
 TARGET_ACCEPTS = (0.85, 0.95, 0.99)  # each rerun after divergences takes the next
-LOW_RANK_SIZE = 600  # up to here, learning the strongest correlations repays its cost
 HIDDEN = "_coordinates"  # ends the names of variables whose draws are not kept
 STATS = {
     "diverging": "diverging",
@@ -93,7 +92,6 @@ class Nuts(Sampler):
             tune=max(self.settings.tune, 1),
             seed=int(rng.integers(1, 2**31)),
             target_accept=TARGET_ACCEPTS[int(state["care"])],
-            adaptation="low_rank" if len(point) <= LOW_RANK_SIZE else "diag",
             save_warmup=False,
             store_unconstrained=True,
             progress_bar=False,

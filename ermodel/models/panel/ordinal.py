@@ -33,7 +33,7 @@ class Ordinal(Sampled):
         unit = pt.exp(pt.log(variances.of_pairs(1, 0)).mean() / 2)
         nu, view = pt.zeros(1), 0.0
         if len(design.shared):
-            nu = unit * pm.Flat("nu_coordinates", shape=len(design.shared))
+            nu = unit * self._leniencies(pm.Flat("nu_coordinates", shape=len(design.shared)))
             normal_through("nu", nu, variances.assessor, unit**2)
         if design.extra_votes:
             own = (variances.pair + variances.assessor * design.private + 1e-12) ** 0.5

@@ -13,6 +13,7 @@ from ermodel.errors import InputError
 from ermodel.models.base import Model
 from ermodel.models.panel.spec import VotesSpec
 from ermodel.tables import Votes
+from ermodel.tables.connections import unconnected_note
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class OwnSpec(VotesSpec):
         return Own(data, self.name, self.function)
 
     def describe(self, data: Votes) -> list[str]:
-        return [f"Model: your own, {self.name}."]
+        return [f"Model: your own, {self.name}.", *unconnected_note(data)]
 
 
 class Own(Model):

@@ -14,8 +14,9 @@ from ermodel.models import noise
 from ermodel.models.panel.base import PanelModel
 from ermodel.models.panel.design import Design
 from ermodel.models.panel.grades import Grades
-from ermodel.models.panel.layers import Layers, Sums
+from ermodel.models.panel.layers import GroupSum, Layers, Sums
 from ermodel.models.panel.spreads import Spreads, Variances
+from ermodel.tables.connections import linked_sets
 
 
 class Sampled(PanelModel):
@@ -32,7 +33,8 @@ class Sampled(PanelModel):
         design, variances = self.design, self.spreads.define()
         nu = pt.zeros(0)
         if len(design.shared):
-            nu = pm.Normal("nu", 0, pt.sqrt(variances.assessor), shape=len(design.shared))
+            free = pm.Normal("nu_coordinates", 0, variances.assessor**0.5, shape=len(design.shared))
+            nu = pm.Deterministic("nu", self._leniencies(free))
         layers = Layers(self.sums, 1 / self._pair_variances(variances), variances)
         pm.Potential("grades", layers.log_likelihood(design.grade - self._of_pairs(nu), pt))
         if design.extra_votes:
@@ -72,6 +74,23 @@ class Sampled(PanelModel):
             rest = means - offsets - (theta + gamma[:, design.panel])[:, design.proposal]
             nu = nu_variance * self.sums.by_slot(weights * rest)[:, 1:]
             effects = {**effects, "nu": nu + np.sqrt(nu_variance) * noise.normal(nu.shape, rng)}
+
+    def _leniencies(self, coordinates: Any) -> Any:
+        """Reflect the coordinates so that one in each linked set is the set's total leniency.
+
+        The votes say far less of that total than of the differences, so NUTS needs it on an axis
+        of its own. A reflection leaves the prior as it is.
+        """
+        design = self.design
+        linked = np.zeros(design.assessors, dtype=int)
+        linked[design.assessor] = linked_sets(design.votes)[design.proposal]
+        _, first, group, sizes = np.unique(
+            linked[design.shared], return_index=True, return_inverse=True, return_counts=True
+        )
+        normal = sizes[group] ** -0.5
+        normal[first] += 1
+        normal /= np.sqrt(np.bincount(group, normal**2))[group]
+        return coordinates - 2 * normal * GroupSum(group, len(sizes))(normal * coordinates)[group]
 
     def _pair_means(
         self, sampled: Arrays, effects: Arrays, variances: Variances, rng: np.random.Generator

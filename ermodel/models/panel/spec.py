@@ -17,6 +17,7 @@ from ermodel.models.panel.sampled import Sampled
 from ermodel.models.panel.spreads import Spreads
 from ermodel.models.tied import Tied
 from ermodel.tables import Best, Votes
+from ermodel.tables.connections import unconnected_note
 
 Likelihood = Literal["normal", "ordinal"]
 Residuals = Literal["constant", "heterogeneous"]
@@ -79,4 +80,4 @@ class PanelSpec(VotesSpec):
                 f"The {len(data.panels)} panels are pooled. That assumes that their proposals are "
                 "equally good on average, and puts a gap in their grades down to the panels."
             )
-        return lines
+        return lines + unconnected_note(data)
