@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 
 from ermodel.arrays import Bools, Floats, Ints
-from ermodel.decisions.settle import ERRORS, slack
+from ermodel.decisions.line import moved
+from ermodel.decisions.settle import slack
 from ermodel.ranks.tally import ROUNDING, Tally
 
 End = Literal["top", "bottom"]
@@ -25,24 +26,20 @@ def cut(end: End, count: int, units: int) -> int:
     return count if end == "top" else units - count
 
 
-def chance_at_end(ranks: Tally, end: End, count: int) -> tuple[Floats, Floats]:
-    """P(among the `count` units at that end), and its Monte Carlo error."""
-    chance, error = ranks.at_most(cut(end, count, len(ranks.mean)))
-    return (chance if end == "top" else np.round(1 - chance, 12)), error
+def chance_at_end(ranks: Tally, end: End, count: int, errors: float = 0) -> Floats:
+    """P(among the `count` units at that end), moved by `errors` Monte Carlo errors."""
+    boundary = cut(end, count, len(ranks.mean))
+    if end == "top":
+        return moved(ranks, boundary, errors)
+    return np.round(1 - moved(ranks, boundary, -errors), 12)
 
 
-def by_chance(ranks: Tally, end: End, count: int, threshold: float, given: bool = False) -> Named:
-    """Name those whose chance is above the threshold.
-
-    `given` draws may be so few that they all agree by luck, and so show no error at all.
-    """
-    chance, error = chance_at_end(ranks, end, count)
-    margin = slack(ranks) * error
-    if given and 0 < count < len(chance) and len(ranks.layout.sizes) > 1:
-        margin = np.maximum(margin, ERRORS * np.sqrt(threshold * (1 - threshold) / ranks.draws))
+def by_chance(ranks: Tally, end: End, count: int, threshold: float) -> Named:
+    """Name those whose chance is above the threshold."""
+    low, high = (chance_at_end(ranks, end, count, way * slack(ranks)) for way in (-1, 1))
     most = count / ranks.layout.sizes[ranks.layout.classes]  # tied units share the places
-    named = chance - margin > threshold + ROUNDING
-    return Named(named, ~named & (np.minimum(chance + margin, most) > threshold + ROUNDING))
+    named = low > threshold + ROUNDING
+    return Named(named, ~named & (np.minimum(high, most) > threshold + ROUNDING))
 
 
 def by_count(positions: Floats, margin: Floats, classes: Ints, end: End, count: int) -> Named:

@@ -89,7 +89,7 @@ class Naming(Decision):
 
     @cached_property
     def _chance(self) -> Floats:
-        return rules.chance_at_end(self._ranks, self.end, self.count)[0]
+        return rules.chance_at_end(self._ranks, self.end, self.count)
 
     @cached_property
     def _table(self) -> pd.DataFrame:
@@ -223,9 +223,8 @@ class Flags(Centres):
     def _by_chance(
         self, end: End, count: int, threshold: float, cap: float | None
     ) -> tuple[Tally, Named]:
-        given = self.posterior.final
         return self._settle(
-            end, count, lambda look: rules.by_chance(look.ranks, end, count, threshold, given), cap
+            end, count, lambda look: rules.by_chance(look.ranks, end, count, threshold), cap
         )
 
     def _by_count(self, end: End, count: int, cap: float | None) -> tuple[Tally, Named]:

@@ -8,7 +8,7 @@ from ermodel.studies.league import Shape, simulate_league
 from ermodel.studies.scoring import KnownLeague, draw_effects
 from ermodel.studies.study import Arm, Scores, Study, beside
 
-DRAWS = 500
+DRAWS = 501  # odd, so that no chance is exactly a half
 
 
 def centres(seed: np.random.SeedSequence, shape: Shape) -> Scores:
@@ -35,5 +35,5 @@ def centres(seed: np.random.SeedSequence, shape: Shape) -> Scores:
 
 STUDY = Study(
     [Arm(centres, {"shape": shape}) for shape in ("straight", "flattening", "steepening")],
-    replicates=2000,
+    replicates=4000,
 )

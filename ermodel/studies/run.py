@@ -77,7 +77,8 @@ def run_study(
     arms = [arm for arm in study.arms if arm.replicates(wanted)]
     with _pool(workers) if executor is None else nullcontext(executor) as pool:
         scores = _score_arms(arms, wanted, seed, pool, quiet)
-    return StudyResult(name, seed, pd.concat(map(_means, arms, scores), ignore_index=True))
+    tables = map(study.conclude, map(_means, arms, scores))
+    return StudyResult(name, seed, pd.concat(tables, ignore_index=True))
 
 
 def _score_arms(

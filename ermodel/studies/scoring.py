@@ -48,10 +48,11 @@ class KnownLeague:
         """Both rules as they stand, with no settling and no exception for a spread of zero."""
         count, chance = among_top(-estimates, FLAGS), among_top(-draws, FLAGS) > 0.5
         innocent_small = self.small & ~self.bottom
-        return {
+        scores = {
             "count: right": count[self.bottom].sum(),
             "count: innocent small": count[innocent_small].sum(),
             "chance: named": chance.sum(),
             "chance: right": chance[self.bottom].sum(),
             "chance: innocent small": chance[innocent_small].sum(),
         }
+        return {measure: float(score) for measure, score in scores.items()}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 # A figure for each (method, measure). NaN leaves the replicate out of that figure's mean.
 Scores = dict[tuple[str, str], float]
@@ -29,6 +30,8 @@ class Arm:
 class Study:
     arms: Sequence[Arm]
     replicates: int  # of each scenario, by default
+    # Adds to an arm's means any figure that needs all of them, such as a test.
+    conclude: Callable[[pd.DataFrame], pd.DataFrame] = lambda means: means
 
 
 def beside(seed: np.random.SeedSequence) -> np.random.Generator:

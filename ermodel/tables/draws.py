@@ -153,7 +153,8 @@ def _by_chain(values: Floats, chain: Any) -> Floats:
     if not _balanced(chain):
         raise InputError("The chains differ in length. Cut them to the same number of draws.")
     codes, distinct = pd.factorize(chain, use_na_sentinel=False)
-    return values[np.argsort(codes, kind="stable")].reshape(len(distinct), -1, values.shape[1])
+    in_order: Floats = values[np.argsort(codes, kind="stable")]
+    return in_order.reshape(len(distinct), -1, values.shape[1])
 
 
 def _numbers(values: Any) -> Floats:
@@ -167,7 +168,7 @@ def _numbers(values: Any) -> Floats:
             "The draws must be numbers shaped (draw, unit) or (chain, draw, unit): an array, a "
             "DataFrame with a column for each unit, a DataArray or a DataTree."
         )
-    return np.ascontiguousarray(array.astype(float).filled(np.nan))
+    return np.ascontiguousarray(np.ma.filled(array.astype(float), np.nan))
 
 
 def _labels(names: list[str] | None, shape: tuple[int, ...]) -> list[str]:

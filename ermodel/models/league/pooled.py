@@ -66,10 +66,11 @@ class Pooled(Hierarchy):
         """The population, and the log density of β's normal prior in its sampled coordinates."""
         marginal, sds = self.marginals[centre], BETA_SD[: TERMS[centre]]
         white, *scalars = (free.get(name) for name in self._names(centre))
-        spreads = [None if value is None else value[..., None] for value in scalars]
-        beta, log_jacobian = unwhiten(white, *marginal.regression(*spreads, xp), sds, xp)
+        tau, delta, scatter = (None if value is None else value[..., None] for value in scalars)
+        x, y, weights = marginal.regression(tau, delta, scatter, xp)
+        beta, log_jacobian = unwhiten(white, x, y, weights, sds, xp)
         log_prior = log_jacobian - (beta * beta / (2 * sds**2)).sum(axis=-1)
-        return marginal.population(beta, *spreads), log_prior
+        return marginal.population(beta, tau, delta, scatter), log_prior
 
     def best_likelihood(self, centre: str) -> float:
         return (self.marginals.get(centre) or Marginal(self.design, TERMS[centre])).maximum()

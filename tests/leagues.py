@@ -1,0 +1,50 @@
+"""Small league tables and surveys for the tests, with checks that share no code with the models."""
+
+import runpy
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ermodel.api.league import fit_league
+from ermodel.studies.league import simulate_league
+
+
+def league(**columns):
+    """A table with these columns, whose units are labelled u00, u01..."""
+    table = pd.DataFrame(columns)
+    return table.assign(unit=[f"u{row:02}" for row in range(len(table))])
+
+
+@cache
+def schools(**options):
+    """Forty estimates whose centre rises with size."""
+    return fit_league(school_table(), best="high", **options)
+
+
+def school_table():
+    return simulate_league(40, sizes=(20, 400), seed=3).table
+
+
+def by_label(result):
+    return result.table.set_index(result.table.columns[0]).sort_index()
+
+
+def textbook(file):
+    return runpy.run_path(str(Path(__file__).parents[1] / "models" / file))
+
+
+def means_on_grid(log_likelihood, theta, mu, tau, log_prior):
+    """Posterior means of τ and of each θ under a constant centre, by brute force.
+
+    `log_likelihood` is (units, theta), and `log_prior` takes grids of μ and τ.
+    """
+    mu, tau = (grid.ravel() for grid in np.meshgrid(mu, tau))
+    kernel = np.exp(-0.5 * ((theta[:, None] - mu) / tau) ** 2) / tau
+    likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
+    marginal = likelihood @ kernel + 1e-300
+    log_weights = np.log(marginal).sum(axis=0) + log_prior(mu, tau)
+    weights = np.exp(log_weights - log_weights.max())
+    weights /= weights.sum()
+    return tau @ weights, ((likelihood * theta) @ kernel / marginal) @ weights
