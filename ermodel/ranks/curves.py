@@ -1,5 +1,7 @@
 """Rank probabilities on a coarse grid, read off a tally without a table of N by N."""
 
+from itertools import count
+
 import numpy as np
 
 from ermodel.arrays import Floats, Ints
@@ -7,8 +9,9 @@ from ermodel.ranks.tally import Tally
 
 
 def rank_grid(units: int, most: int) -> Ints:
-    """The edges, from 0 to `units`, of at most `most` bins. All but the last are equally wide."""
-    return np.append(np.arange(0, units, -(-units // most)), units)
+    """The edges, from 0 to `units`, of at most `most` bins of a round width but for the last."""
+    widths = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    return np.append(np.arange(0, units, next(w for w in widths if w * most >= units)), units)
 
 
 def at_most(ranks: Tally, units: Ints, grid: Ints) -> Floats:

@@ -1,19 +1,24 @@
 """Keeping assessors' names out of what is published."""
 
 import re
-from collections.abc import Iterable
+from dataclasses import replace
 
-from ermodel.tables import Votes
+import pandas as pd
+
+from ermodel.tables import Account, Votes
 
 WITHHELD = "[withheld]"
 WORD = re.compile(r"[^\W_]+")
-QUOTED = re.compile(r"""(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")  # as `repr` writes it
-IMPERSONAL = {"assessor", "reviewer", "referee", "voter", "panel", "score", "grade", "vote"}
+QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""  # as `repr` writes it
+IMPERSONAL = {"assessor", "reviewer", "referee", "voter", "score", "grade", "vote", "the", "of"}
 
 
-def stand_ins(count: int) -> list[str]:
-    """Names for assessors who are in order of leniency, which says nothing of their real names."""
-    return [f"Assessor {number}" for number in range(1, count + 1)]
+def anonymous(assessors: pd.DataFrame) -> pd.DataFrame:
+    """A table of assessors with numbers for names. Its order is by leniency, never by name."""
+    panel = assessors.get("panel", pd.Series("", assessors.index))
+    return assessors.assign(
+        assessor="Assessor " + (panel.groupby(panel).cumcount() + 1).astype(str)
+    )
 
 
 class Censor:
@@ -32,12 +37,24 @@ class Censor:
             lambda word: WITHHELD if word[0].casefold() in self._words else word[0], text
         )
 
-    def sentence(self, sentence: str) -> str:
+    def account(self, account: Account) -> Account:
         """Also without anything quoted from the input, which may name someone who cast no vote."""
         if not self.active:
-            return sentence
-        merged = re.sub(r"\0(, \0)+", "\0", QUOTED.sub("\0", sentence))
-        return WITHHELD.join(map(self.text, merged.split("\0")))
+            return account
+        return replace(
+            account,
+            source=self._sentence(account.source),
+            facts=tuple(WITHHELD.join(_unquoted(fact)) for fact in account.facts),
+            left_out=tuple(map(self._sentence, account.left_out)),
+            notes=tuple(map(self._sentence, account.notes)),
+        )
+
+    def _sentence(self, sentence: str) -> str:
+        return WITHHELD.join(map(self.text, _unquoted(sentence)))
+
+
+def _unquoted(sentence: str) -> list[str]:
+    return re.split(f"{QUOTED}(?:, {QUOTED})*", sentence)
 
 
 def _without(prefixes: set[str], name: str) -> str:
@@ -45,9 +62,7 @@ def _without(prefixes: set[str], name: str) -> str:
     return name[max((cut + 1 for cut in cuts if name[:cut] in prefixes), default=0) :]
 
 
-def _telling(name: str) -> Iterable[str]:
-    """The words that could give a person away: not numbers, nor the initials in a longer name."""
-    words = WORD.findall(name.casefold())
-    least = 2 if len(words) == 1 or not name.isascii() else 3
-    named = (word for word in words if len(word) >= least or len(word) == 2 == len(words))
-    return (word for word in named if not word.isdigit() and word not in IMPERSONAL)
+def _telling(name: str) -> set[str]:
+    """The words that could give a person away: not numbers, nor single initials."""
+    words = set(WORD.findall(name.casefold())) - IMPERSONAL
+    return {word for word in words if not word.isdigit() and len(word.encode()) > 1}

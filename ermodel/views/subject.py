@@ -21,6 +21,8 @@ from ermodel.results.result import Result
 from ermodel.tables import Units
 from ermodel.tables.wording import counted
 
+UNDECIDED = ("lottery", "won", "reserve", "borderline")
+
 
 @dataclass(frozen=True)
 class Boundary:
@@ -127,12 +129,20 @@ class Subject:
     def choose(self, units: object, most: int) -> Ints:
         """The places of the labels in `units`, or else of up to `most` around the focus."""
         if units is None:
-            first = int(np.clip(self.focus - most // 2, 0, max(len(self) - most, 0)))
-            return np.arange(first, min(first + most, len(self)))
+            return self._around_focus(most)
         places = np.sort(self._units.find(units))
         if not len(places):
             raise InputError("units must name at least one label.")
         return places
+
+    def _around_focus(self, most: int) -> Ints:
+        """Neighbours; or, where those would all be undecided, even steps across the undecided."""
+        open_ = np.flatnonzero(np.isin(self.groups, UNDECIDED))
+        low, high = (open_[0], open_[-1]) if len(open_) else (self.focus - 1, self.focus)
+        step = 1 if len(self) <= most else -(-(high - low + 1) // (most - 2))
+        reach = step * (most - 1)
+        first = int(np.clip((low + high + 1 - reach) // 2, 0, max(len(self) - 1 - reach, 0)))
+        return np.arange(first, min(first + reach + 1, len(self)), step)
 
     @cached_property
     def _units(self) -> Units:

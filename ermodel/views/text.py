@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 LONGEST_LABEL = 48
+UNSOUND = "NOT CONVERGED"  # in every sentence that says so
 MEASURED = ""  # the format of values on the user's scale, which depends on their size
 FORMATS = {
     "panel": "{}",
@@ -51,6 +52,10 @@ def printable(text: str) -> str:
     return "".join(ascii(c)[1:-1] if unicodedata.category(c) == "Cc" else c for c in text)
 
 
+def panel_name(panel: str) -> str:
+    return panel if panel.casefold().startswith("panel") else f"Panel {panel}"
+
+
 def _table_lines(table: pd.DataFrame, rows: int | None) -> list[str]:
     kept = rows_to_show(table, rows or len(table))
     columns = unit_columns(table.iloc[kept], FORMATS)
@@ -82,6 +87,7 @@ def cells(column: "pd.Series[Any]", form: str) -> list[str]:
 def number_format(column: "pd.Series[Any]") -> str:
     """As many decimals as it takes to tell typical values apart, whatever their units."""
     values = column.dropna().to_numpy(dtype=float) if column.dtype.kind in "if" else np.zeros(0)
+    values = values[np.isfinite(values)]
     if not values.any():
         return "{:.0f}"
     typical = np.median(abs(values[values != 0]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from ermodel.tables import Scale
 from ermodel.views.text import MEASURED, WORDS, cells, number_format, unit_columns
 
 PERCENT = "{:.1%}"
@@ -19,8 +20,8 @@ PLAIN = {
     "p_top": (PERCENT, "Chance in top", "the chance of truly being among the best {count}"),
     "p_bottom": (PERCENT, "Chance in bottom", "the chance of truly being among the worst {count}"),
     "er": ("{:,.2f}", "Expected rank", "the average of the ranks that the data allow; 1 is best"),
-    "50% ranks": ("{}", "50% interval", "the true rank is as likely to be in this range as not"),
-    "90% ranks": ("{}", "90% interval", "the true rank is in this range nine times in ten"),
+    "50% ranks": ("{}", "50% interval", "holds the true rank at least half the time"),
+    "90% ranks": ("{}", "90% interval", "holds the true rank at least nine times in ten"),
     "estimate": (MEASURED, "Estimate", "the best guess at the true value, allowing for noise"),
     "90% interval": (MEASURED, "Estimate's 90% interval", ""),
     "raw": (MEASURED, "Raw value", "what the data show, before any model"),
@@ -37,6 +38,12 @@ class Column:
     numeric: bool = False
     meaning: str = ""
 
+    @property
+    def kind(self) -> str:
+        """Its class in the style sheet. Long texts get room, where a browser would squeeze them."""
+        longest = max(map(len, self.cells), default=0)
+        return "n" if self.numeric else "wide" if longest > 40 else "medium" * (longest > 15)
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -51,15 +58,15 @@ class Grid:
         return list(zip(*(column.cells for column in self.columns), strict=True))
 
 
-def plain_grid(table: pd.DataFrame, info: pd.DataFrame, count: str) -> Grid:
+def plain_grid(table: pd.DataFrame, info: pd.DataFrame, count: str, scale: Scale | None) -> Grid:
     """A table of units under plain headings. `count` is how many the top or bottom holds."""
     texts = unit_columns(table, {name: form for name, (form, *_) in PLAIN.items()})
     marks, noun = texts.pop(""), str(table.columns[0])
     columns = [Column(noun.capitalize(), texts.pop(noun))]
     for name, own in texts.items():
         _, heading, meaning = PLAIN[name]
-        if name == "raw" and "votes" in table:
-            heading, meaning = "Average grade", ""
+        if name == "raw" and scale:
+            heading, meaning = "Average grade", _counting(scale)
         own = [text.replace("-", "–") for text in own] if "ranks" in name else own
         columns.append(Column(heading, own, name not in WORDS, meaning.format(count=count)))
     if any(marks):
@@ -78,6 +85,12 @@ def grid(table: pd.DataFrame, formats: Mapping[str, str] = {}) -> Grid:
 def first_rows(whole: Grid, most: int) -> Grid:
     columns = [replace(column, cells=column.cells[:most]) for column in whole.columns]
     return Grid(columns, skipped={most: len(whole) - most} if len(whole) > most else {})
+
+
+def _counting(scale: Scale) -> str:
+    if scale.letters:
+        return f"counts from {scale.letters[0]} = 1, the worst, up to {len(scale.letters)}"
+    return f"on a scale of {scale.low:g} to {scale.high:g}, where {scale.best} is best"
 
 
 def _column(name: str, values: "pd.Series[float]", form: str | None) -> Column:

@@ -6,15 +6,14 @@ import pandas as pd
 from ermodel.results.result import Result
 from ermodel.views.pages.grids import Column, Grid, first_rows, grid
 from ermodel.views.pages.templating import render
-from ermodel.views.text import FORMATS, WORDS, rows_to_show, unit_columns
+from ermodel.views.text import FORMATS, UNSOUND, WORDS, rows_to_show, unit_columns
 
 ROWS = 20
-WARNING = "NOT CONVERGED"
 
 
 def display(result: Result) -> str:
     table, findings, background = result.table, result.findings, result.background
-    warnings = [line for line in background if WARNING in line]
+    warnings = [line for line in background if UNSOUND in line]
     return render(
         "notebook.html",
         warnings=warnings,

@@ -1,62 +1,90 @@
 """What a report says first: the decision, and who is affected."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ermodel.results.decision import Decision
+from ermodel.results.draw import Draw
 from ermodel.results.flags import Flagging, Naming
+from ermodel.results.result import Result
+from ermodel.results.sentences import named
 from ermodel.tables.wording import counted, listing
 from ermodel.views.pages.grids import PERCENT, grid
 from ermodel.views.pages.sections import Block
 from ermodel.views.subject import Subject
+from ermodel.views.text import UNSOUND, panel_name
 
-LISTED = 60  # names in a group; the table has the rest
+LISTED = 120  # names in a group; the table has the rest
 GROUPS = ("funded", "won", "lottery", "reserve", "flagged", "shortlisted", "borderline", "rejected")
 UNLISTED = ("won", "reserve", "rejected")  # a draw's own sentences name the first two, in order
+TITLES = {"funding": "Funding decision", "flags": "Flagged {noun}s", "shortlist": "Shortlist"}
 
 
 @dataclass(frozen=True)
 class Group:
     name: str
     count: int
-    members: str
+    members: dict[str, list[str]]  # the first few, by panel
+    more: int
+
+
+def title(result: Result) -> str:
+    if isinstance(result, Decision):
+        return TITLES[result.kind].format(noun=result.table.columns[0])
+    return "Outcome of the lottery" if isinstance(result, Draw) else "Ranking"
+
+
+def findings(result: Result, parts: list[Subject], not_ranked: Sequence[str]) -> list[str]:
+    sentences = [about(part, line) for part in parts for line in _findings(part)]
+    if isinstance(result, Draw):
+        return list(dict.fromkeys([*sentences, *result.findings]))
+    return [*sentences, *named("Not ranked, for lack of data", not_ranked)]
+
+
+def about(subject: Subject, sentence: str) -> str:
+    return sentence if subject.panel is None else f"{panel_name(subject.panel)}: {sentence}"
 
 
 def groups(parts: list[Subject]) -> list[Group]:
-    """The units in each group, panel by panel."""
     found = []
     for group in GROUPS:
-        members = [(part, _members(part, group)) for part in parts]
-        most = max(LISTED // len(parts), 10)
-        lists = [
-            (f"{part.panel}: " if len(parts) > 1 else "") + listing(names, most)
-            for part, names in members
-            if names
-        ]
-        if count := sum(len(names) for _, names in members):
-            found.append(Group(group, count, "" if group in UNLISTED else "; ".join(lists)))
+        members = {part.panel or "": own for part in parts if (own := _members(part, group))}
+        if count := sum(map(len, members.values())):
+            most = max(LISTED // len(members), 10)
+            listed = {} if group in UNLISTED else {p: own[:most] for p, own in members.items()}
+            more = count - sum(map(len, listed.values())) if listed else 0
+            found.append(Group(group, count, listed, more))
     return found
 
 
-def ranking_sentences(subject: Subject) -> list[str]:
-    """For a ranking with no decision."""
-    count, noun = len(subject), subject.noun
-    opening = f"{counted(count, noun)} ranked"
-    if subject.panel is not None:
-        opening = f"Panel {subject.panel}: {opening}"
-    if np.ptp(subject["er"]) == 0:
-        return [f"{opening}, and all of them tie."]
-    first = [
-        name
-        for name, er in zip(subject.names, subject["er"], strict=True)
-        if er == subject["er"][0]
-    ]
-    low, high = subject["rank_q05"], subject["rank_q95"]
-    return [
-        f"{opening}. First: {listing(first, 5)}, with a 90% interval of ranks from {low[0]:,.0f} "
-        f"to {high[0]:,.0f}. The typical {noun}'s interval spans "
+def _findings(subject: Subject) -> list[str]:
+    decision = subject.decision
+    if decision is None:
+        return [_ranking_sentence(subject)]
+    # The diagnostics say how it was settled: here, "draws" would read as draws of the lottery.
+    elsewhere = ("Settled after", UNSOUND)
+    lines = [line for line in decision.findings if not line.startswith(elsewhere)]
+    if isinstance(decision, Naming) and decision.names:  # who are listed just below
+        lines[0] = lines[0].partition(": ")[0] + "."
+    return lines if subject.panel is None else [" ".join(lines)]
+
+
+def _ranking_sentence(subject: Subject) -> str:
+    ranked, er = f"{counted(len(subject), subject.noun)} ranked", subject["er"]
+    if np.ptp(er) == 0:
+        return f"{ranked}, and all of them tie."
+    first, low, high = (
+        subject.names[: np.sum(er == er[0])],
+        subject["rank_q05"],
+        subject["rank_q95"],
+    )
+    return (
+        f"{ranked}. First: {listing(first, 5)}, with a 90% interval of ranks from {low[0]:,.0f} "
+        f"to {high[0]:,.0f}. The typical {subject.noun}'s interval spans "
         f"{counted(np.median(high - low + 1), 'rank')}."
-    ]
+    )
 
 
 def size_blocks(subject: Subject) -> list[Block]:

@@ -27,7 +27,7 @@ CAPTIONS = {
     "right, uncertainty draws the ranks towards the middle.",
     "heatmap": "A row for each {noun}, best first; darker is more likely. A narrow diagonal means "
     "a clear order, and a broad one an unclear order.",
-    "rankogram": "The chance of each rank, for the {noun}s nearest the line, or else for the best.",
+    "rankogram": "The chance of each rank, for the {noun}s about the line, or else for the best.",
     "cumulative": "The chance of each rank or better, for {noun}s from across the table. SUCRA is "
     "the area under the curve: 1 is surely first, and 0 surely last.",
     "votes": "The grades that each {noun} received, in the order of the table. A larger circle "
@@ -37,7 +37,6 @@ CAPTIONS = {
     "trace": "Chains that agree overlap on the left, and run level on the right.",
     "predictive": "The data beside data simulated from the fitted model. A bar that ends far "
     "outside its interval is something that the model does not reproduce.",
-    "rules": "How each rule would split the call, and how many of the truly best it would fund.",
 }
 # The plots beside the table, in order.
 OF_VOTES = ("ranks", "effects", "slopes", "votes", "heatmap", "rankogram", "cumulative")

@@ -9,7 +9,7 @@ from ermodel.results import evidence
 from ermodel.results.coverage import Coverage
 from ermodel.tables import Votes
 from ermodel.tables.wording import counted, listing
-from ermodel.views.anonymity import stand_ins
+from ermodel.views.anonymity import anonymous
 from ermodel.views.pages.grids import Grid, grid
 from ermodel.views.pages.pictures import Picture, pictures
 from ermodel.views.plots.kinds import has_chains
@@ -35,7 +35,7 @@ HEADINGS = {
     "mcse": "MCSE",
     "sd": "SD",
     "action": "Round",
-    "draws": "Draws a chain",
+    "draws": "Draws per chain",
 }
 FORMATS = {
     **dict.fromkeys(["Mean", "SD"], "{:#.3g}"),
@@ -61,12 +61,12 @@ def reviews(subject: Subject, anonymise: bool, illustrated: bool) -> list[Block]
     if not isinstance(fit.data, Votes):
         return blocks
     assessors = fit.assessors()
-    table = assessors.table
-    if anonymise:
-        table = table.assign(assessor=stand_ins(len(table)))
+    table = anonymous(assessors.table) if anonymise else assessors.table
     plots = pictures(subject, ("leniency",) * illustrated, anonymise=anonymise)
+    table = table.rename(columns=_as_words)
     shown = grid(table, dict.fromkeys(table.select_dtypes("float"), "{:z.2f}"))
-    return [*blocks, _design(fit.design()), Block("Assessors", assessors.findings, plots, shown)]
+    sentences = list(map(_as_words, assessors.findings))
+    return [*blocks, _design(fit.design()), Block("Assessors", sentences, plots, shown)]
 
 
 def centre(fit: Any) -> list[Block]:
@@ -79,17 +79,20 @@ def centre(fit: Any) -> list[Block]:
     return [Block("The fitted centre and spread", [sentence], grid=grid(table, formats))]
 
 
-def verdict(subject: Subject) -> list[str]:
-    fit = subject.fit
-    if not subject.converged:
+def verdict(lines: list[Subject]) -> list[str]:
+    """On the fit that these lines share: a plain sentence, and then the details."""
+    if not lines[0].converged:
         plain = "The simulation did not settle, so another run could give other results."
-    elif has_chains(subject):
+    elif has_chains(lines[0]):
         plain = "The simulation is sound: independent runs of it agree, and it ran long enough."
     else:
         plain = "The draws were not made in chains, so there is no convergence to check."
-    error = subject["er_mcse"].max()
-    precision = f"The Monte Carlo error of an expected rank is at most {error:.2g}."
-    return [plain, str(fit.diagnostics), precision]
+    error, draws = max(s["er_mcse"].max() for s in lines), min(s.ranks.draws for s in lines)
+    precision = (
+        f"The table rests on {'at least ' * (len(lines) > 1)}{draws:,} draws of the effects, and "
+        f"the Monte Carlo error of an expected rank is at most {error:.2g}."
+    )
+    return [plain, str(lines[0].fit.diagnostics), precision]
 
 
 def diagnostics(subject: Subject, illustrated: bool) -> list[Block]:
@@ -102,11 +105,16 @@ def diagnostics(subject: Subject, illustrated: bool) -> list[Block]:
     return blocks
 
 
+def _as_words(text: str) -> str:
+    """A column's name, or a sentence about one, for a reader who is not a programmer."""
+    return text[:1].upper() + text[1:].replace("_", " ")
+
+
 def _design(design: Coverage) -> Block:
     table = design.table
     few = table.loc[table["few_votes"], "proposal"].tolist()
     thin = [f"Those with few assessors: {listing(few, 30)}."] if 0 < len(few) < len(table) else []
-    return Block("Who read what", [*design.findings, *thin])
+    return Block("Who read what", [" ".join(design.findings), *thin])
 
 
 def _parameters(fit: Any) -> Block:

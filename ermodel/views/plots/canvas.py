@@ -11,6 +11,7 @@ import matplotlib.style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.font_manager import fontManager
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 WIDTH = 7.5  # inches: a page between its margins
 INK, FAINT = "#222222", "#d9d9d9"
@@ -68,7 +69,7 @@ class Plot(Figure):
 def figure(drawings: Sequence[Callable[[SubFigure], float]]) -> Plot:
     """A figure with the drawings one below another."""
     with styled():
-        plot = Plot(layout="constrained")
+        plot = Plot(layout=ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.05, hspace=0))
         FigureCanvasAgg(plot)
         grid = plot.add_gridspec(len(drawings), 1)
         heights = [draw(plot.add_subfigure(grid[row])) for row, draw in enumerate(drawings)]

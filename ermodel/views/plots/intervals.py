@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
@@ -32,18 +31,19 @@ class Intervals:
     width: float = 0.5
 
     def paint(self, ax: Axes, places: Ints, at: Any, crowded: bool, upright: bool = False) -> None:
-        colours, count = marks.colours(self.groups[places]), len(places)
-        thick = float(np.clip(130 / count, 0.25, 3)) if crowded else 4.0
-        bars = [(self.outer, thick if crowded else 1, 0.3 if crowded else 0.9)]
-        bars += [(self.inner, thick, 0.75 if crowded else 0.55)] if self.inner else []
-        for (low, high), width, alpha in bars:
-            style = {"colors": colours, "lw": width, "alpha": alpha, "rasterized": count > CROWD}
+        places, at = places[::-1], at[::-1]  # the best go on top
+        groups, bitmap = self.groups[places], len(places) > CROWD
+        thick = marks.bar_width(len(places), 3 if upright else 2) if crowded else 4
+        bars = [(self.outer, thick, 0.3) if crowded else (self.outer, 1, 0.9)]
+        bars += [(self.inner, thick, 0.85 if crowded else 0.55)] if self.inner else []
+        for (low, high), width, strength in bars:
+            style = {"colors": marks.colours(groups, strength), "lw": width, "rasterized": bitmap}
             (ax.vlines if upright else ax.hlines)(at, low[places], high[places], **style)
         x, y = (at, self.point[places]) if upright else (self.point[places], at)
         if crowded:
-            ax.plot(x, y, "o", color=INK, ms=max(thick, 0.9), mew=0, rasterized=count > CROWD)
+            ax.plot(x, y, "o", color=INK, ms=max(thick, 1), mew=0, rasterized=bitmap)
         else:
-            marks.dots(ax, x, y, self.groups[places], 6, mec="white", mew=0.5)
+            marks.dots(ax, x, y, groups, 6, mec="white", mew=0.5)
 
     def keys(self) -> list[Any]:
         inner = [key(f"{100 * self.width:g}% interval", GREY, lw=4)] if self.inner else []
@@ -92,7 +92,7 @@ def chances(sheet: SubFigure, subject: Subject, *, units: object = None) -> floa
     keys = [key("chance of funding", marker="|", ls="", mew=1.5)] if funding else []
 
     def paint(ax: Axes, places: Ints, at: Ints, crowded: bool) -> None:
-        width = float(np.clip(130 / len(places), 0.25, 3)) if crowded else 7
+        width = marks.bar_width(len(places)) if crowded else 7
         colours, bitmap = marks.colours(subject.groups[places]), len(places) > CROWD
         ax.hlines(at, 0, chance[places], colors=colours, lw=width, rasterized=bitmap)
         if funding:

@@ -1,7 +1,7 @@
 """Which plots there are, and which of them apply to a result."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,14 +12,24 @@ from matplotlib.figure import SubFigure
 from ermodel.errors import InputError
 from ermodel.models.panel.base import PanelModel
 from ermodel.results.assessors import Assessors
-from ermodel.results.check import Check
+from ermodel.results.changes import Changes
 from ermodel.results.comparison import Comparison
 from ermodel.results.coverage import Coverage
 from ermodel.results.reliability import Reliability
 from ermodel.results.result import Result
+from ermodel.studies.run import StudyResult
 from ermodel.tables import League, Survey, Votes
 from ermodel.tables.wording import quote, quoted
-from ermodel.views.plots import checks, intervals, probabilities, scores, sizes, slopes, votes
+from ermodel.views.plots import (
+    answers,
+    checks,
+    intervals,
+    probabilities,
+    sizes,
+    slopes,
+    studies,
+    votes,
+)
 from ermodel.views.plots.canvas import Plot, figure
 from ermodel.views.plots.marks import GREY
 from ermodel.views.subject import Subject, subjects
@@ -64,12 +74,18 @@ KINDS = {
     "cumulative": Kind(probabilities.cumulative),
     "votes": Kind(votes.votes, _has_votes),
     "leniency": Kind(votes.leniency, _has_leniency, of_fit=True),
-    "design": Kind(votes.design, _has_votes, of_fit=True),
-    "reliability": Kind(votes.reliability, of_fit=True),
+    "design": Kind(answers.design, _has_votes, of_fit=True),
+    "reliability": Kind(answers.reliability, of_fit=True),
     "trace": Kind(checks.trace, has_chains, of_fit=True),
     "predictive": Kind(checks.predictive, lambda s: s.fit.posterior.model.observation, of_fit=True),
 }
+# The checks whose plot is one of their ranking's, and the other results with a single plot.
 CHECKS = {Assessors: "leniency", Coverage: "design", Reliability: "reliability"}
+SINGLE: dict[type, tuple[str, Callable[[SubFigure, Any], float]]] = {
+    Comparison: ("rules", answers.rules),
+    Changes: ("changes", answers.changes),
+    StudyResult: ("study", studies.study),
+}
 
 
 def kinds_for(subject: Subject) -> list[str]:
@@ -81,15 +97,15 @@ def kinds_for(subject: Subject) -> list[str]:
     return sorted(kinds, key=lambda name: name != main)
 
 
-def plot(result: Result, kind: str | None, options: dict[str, Any]) -> Plot:
+def plot(result: Any, kind: str | None, options: dict[str, Any]) -> Plot:
     """What `Result.plot` returns."""
-    if isinstance(result, Check):
-        return plot(result.ranking, kind or CHECKS.get(type(result)), options)
+    if own := _kind_of_check(result):
+        return plot(result.ranking, kind or own, options)
+    if single := [entry for family, entry in SINGLE.items() if isinstance(result, family)]:
+        draw = dict(single)[_chosen(kind, [name for name, _ in single])]
+        _checked(draw, options)
+        return figure([lambda sheet: draw(sheet, result)])
     parts = subjects(result)
-    if not parts:
-        drawings = whole_plots(result)
-        draw = drawings[_chosen(kind, list(drawings))]
-        return figure([partial(draw, **_checked(draw, options))])
     parts = _of_panel(parts, options.pop("panel", None))
     name = _chosen(kind, list(dict.fromkeys(k for part in parts for k in kinds_for(part))))
     parts = [part for part in parts if name in kinds_for(part)]
@@ -107,17 +123,9 @@ def plot_subjects(kind: str, parts: list[Subject], **options: Any) -> Plot:
     return figure(drawings + [partial(_more, len(parts))] * (len(parts) > MOST_PANELS))
 
 
-def whole_plots(result: Result) -> dict[str, Callable[..., float]]:
-    """The plots of a result that is not a table of units."""
-    if isinstance(result, Comparison):
-        return {"rules": lambda sheet: scores.rules(sheet, result)}
-    return {}
-
-
-def has_plot(result: Result) -> bool:
-    if isinstance(result, Check):
-        return any(CHECKS.get(type(result)) in kinds_for(own) for own in subjects(result.ranking))
-    return bool(whole_plots(result) or subjects(result))
+def has_plot(result: Any) -> bool:
+    kind = _kind_of_check(result)
+    return kind is None or any(kind in kinds_for(own) for own in subjects(result.ranking))
 
 
 def per_fit(parts: list[Subject]) -> list[Subject]:
@@ -125,6 +133,10 @@ def per_fit(parts: list[Subject]) -> list[Subject]:
     shared = len(parts) > 1 and parts[0].fit is parts[1].fit
     pooled = shared or len(getattr(parts[0].fit.data, "panels", ())) > 1
     return [replace(parts[0], panel=None)] if pooled else parts
+
+
+def _kind_of_check(result: Result) -> str | None:
+    return CHECKS.get(type(next(iter(result.values())) if isinstance(result, Mapping) else result))
 
 
 def _more(panels: int, sheet: SubFigure) -> float:

@@ -7,6 +7,7 @@ from unicodedata import east_asian_width
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
@@ -14,7 +15,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from ermodel.arrays import Floats, Ints
 from ermodel.views.plots.canvas import INK
 from ermodel.views.subject import Boundary, Subject
-from ermodel.views.text import printable
+from ermodel.views.text import panel_name, printable
 
 # The palette of Okabe and Ito, which stays distinct under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, RED, PINK, SKY = "#0072B2 #E69F00 #009E73 #D55E00 #CC79A7 #56B4E9".split()  # noqa: SIM905
@@ -54,8 +55,18 @@ def labels(names: Sequence[str], places: Ints, longest: int = LONGEST) -> list[s
     return [f"{place + 1}. {short(names[place], longest - 4)}" for place in places]
 
 
-def colours(groups: Iterable[str]) -> list[str]:
-    return [GROUPS[group][0] for group in groups]
+def colours(groups: Iterable[str], strength: float = 1) -> list[str]:
+    """Each group's colour, mixed with white. Unlike transparency, that does not build up."""
+    tints = {
+        group: to_hex(tuple(1 - strength * (1 - part) for part in to_rgb(colour)))  # type: ignore[arg-type]
+        for group, (colour, _) in GROUPS.items()
+    }
+    return [tints[group] for group in groups]
+
+
+def bar_width(count: int, inches: float = 2) -> float:
+    """The width in points at which that many bars fill their room."""
+    return float(np.clip(80 * inches / count, 0.4, 3))
 
 
 def dots(ax: Axes, x: Floats, y: Floats | Ints, groups: Any, size: float = 5, **style: Any) -> None:
@@ -63,7 +74,7 @@ def dots(ax: Axes, x: Floats, y: Floats | Ints, groups: Any, size: float = 5, **
     for group, (colour, marker) in reversed(GROUPS.items()):
         if (own := groups == group).any():
             look = {"color": colour, "ms": size, "mew": 0, "rasterized": len(x) > CROWD, **style}
-            ax.plot(x[own], y[own], marker, **look)
+            ax.plot(x[own], y[own], marker, zorder=2.5 if colour == GREY else 5, **look)
 
 
 def dot_size(count: int) -> float:
@@ -92,24 +103,19 @@ def cut(ax: Axes, boundary: Boundary | None, *, upright: bool = True) -> list[Li
     return [key(boundary.label, ls="--", lw=1)]
 
 
-def title(sheet: SubFigure, text: str, subject: Subject | None = None) -> None:
-    if subject is not None:
-        if subject.panel is not None:
-            text = f"{panel_name(short(subject.panel, 22))}: {text[0].lower()}{text[1:]}"
-        if not subject.converged:
-            text += "\nNOT CONVERGED: do not rely on this"
-    sound = subject is None or subject.converged
-    sheet.suptitle(text, x=0.008, ha="left", color=INK if sound else RED)
-
-
-def panel_name(panel: str) -> str:
-    return panel if panel.casefold().startswith("panel") else f"Panel {panel}"
+def title(sheet: SubFigure, text: str, subject: Subject | None = None, sound: bool = True) -> None:
+    """The plot's title, with its panel, and a warning that goes wherever the picture goes."""
+    if subject is not None and subject.panel is not None:
+        text = f"{panel_name(short(subject.panel, 22))}: {text[0].lower()}{text[1:]}"
+    sound = sound and (subject is None or subject.converged)
+    warning = "" if sound else "\nNOT CONVERGED: do not rely on this"
+    sheet.suptitle(text + warning, x=0.012, ha="left", color=INK if sound else RED)
 
 
 def legend(sheet: SubFigure, keys: Sequence[Any], columns: int = 3) -> float:
     """Put a legend below the plot, and say how many inches it takes."""
     if keys:
-        one_row = sum(len(entry.get_label()) + 8 for entry in keys) < 112
+        one_row = sum(len(entry.get_label()) + 8 for entry in keys) < 118
         columns = len(keys) if one_row else columns
         sheet.legend(handles=keys, loc="outside lower center", ncols=columns)
     return 0.19 * -(-len(keys) // columns) + 0.1
@@ -149,7 +155,7 @@ def name_in_margin(ax: Axes, x: Floats, y: Floats, texts: list[str], inches: flo
     order = np.argsort(heights[::-1], kind="stable")
     order = len(order) - 1 - order  # so that points at one height are named in the order given
     gap = min(0.15 / inches, 1 / max(len(order), 1))
-    leader = {"arrowstyle": "-", "color": GREY, "lw": 0.5, "shrinkB": 3, "relpos": (0, 0.5)}
+    leader = {"arrowstyle": "-", "color": "#00000040", "lw": 0.5, "shrinkB": 3, "relpos": (0, 0.5)}
     for point, height in zip(order, spread(heights[order], gap), strict=True):
         ax.annotate(
             texts[point],

@@ -13,7 +13,7 @@ from ermodel.views.plots.rows import NAMED, ROW, name_rows
 from ermodel.views.subject import Subject
 
 RANKOGRAMS, COLUMNS, CURVES = 9, 3, 8
-BARS, CELLS, STEPS = 60, 125, 400  # the most bins of ranks in a rankogram, a heat map and a curve
+BARS, CELLS, STEPS = 60, 200, 500  # the most bins of ranks in a rankogram, a heat map and a curve
 RANK = "Rank (1 is best)"
 
 
@@ -69,7 +69,9 @@ def heatmap(sheet: SubFigure, subject: Subject, *, units: object = None) -> floa
     if not named:  # neighbours in the table share a row, as neighbouring ranks share a column
         chances = np.add.reduceat(chances, grid[:-1]) / np.diff(grid)[:, None]
     edges = np.arange(len(places) + 1) - 0.5 if named else grid + 0.5
-    shades = PowerNorm(0.5, 0, chances.max())
+    # The few near-certain ranks at the ends of a long table would leave the rest pale.
+    darkest = chances.max() if named else np.quantile(chances.max(axis=1), 0.95)
+    shades = PowerNorm(0.6, 0, darkest)
     cells = ax.pcolormesh(grid + 0.5, edges, chances, cmap="Blues", norm=shades, rasterized=True)
     ax.invert_yaxis()
     if named:
@@ -78,7 +80,9 @@ def heatmap(sheet: SubFigure, subject: Subject, *, units: object = None) -> floa
         marks.whole_ticks(ax.yaxis, count)
         ax.set_ylabel("Place in the table")
     height = max(ROW * len(places), 1.8) if named else 3.6
-    bar = sheet.colorbar(cells, label=_chance_of(grid), shrink=min(1, 2.6 / height), pad=0.02)
+    room = {"shrink": min(1, 2.6 / height), "pad": 0.02}
+    beyond = "max" if chances.max() > darkest else "neither"
+    bar = sheet.colorbar(cells, label=_chance_of(grid), extend=beyond, **room)
     marks.percentages(bar.ax.yaxis)
     bar.ax.locator_params(nbins=5)
     marks.whole_ticks(ax.xaxis, count)

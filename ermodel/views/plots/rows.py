@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
 from ermodel.arrays import Ints
-from ermodel.views.plots.marks import labels, whole_ticks
+from ermodel.views.plots.marks import GREY, labels, whole_ticks
 from ermodel.views.subject import Subject
 
 NAMED, ZOOMED = 50, 30  # rows with names: in a whole table, and in a zoom
@@ -34,12 +34,20 @@ def in_rows(
     whole.set_title(f"All {count:,} {noun}s")
     whole_ticks(whole.yaxis, count, 5)
     _named(zoom, names, shown, paint)
-    stretches = np.split(shown + 1, np.flatnonzero(np.diff(shown) > 1) + 1)
+    steps = np.diff(shown)
+    step = int(steps[0]) if len(steps) > 2 and np.ptp(steps) == 0 else 1
+    breaks = np.flatnonzero(steps > step) + 1
+    stretches = np.split(shown + 1, breaks)
     for stretch in stretches:
         whole.axhspan(stretch[0] - 0.5, stretch[-1] + 0.5, fc="#00000012", ec="#00000055", lw=0.5)
-    where = " and ".join(f"{part[0]:,} to {part[-1]:,}" for part in stretches)
-    simple = len(stretches) <= 2 and min(map(len, stretches)) > 1
-    zoom.set_title(f"Places {where}, shaded above" if simple else "Those shaded above")
+    if len(stretches) > 2 or min(map(len, stretches)) == 1:
+        zoom.set_title("Those shaded above")
+    else:
+        where = " and ".join(f"{part[0]:,} to {part[-1]:,}" for part in stretches)
+        some = f"One in {step:,} of the places" if step > 1 else "Places"
+        zoom.set_title(f"{some} {where}, shaded above")
+        for row in breaks:
+            zoom.axhline(row - 0.5, color=GREY, lw=0.6)
     return OVERVIEW + height + 1.75
 
 

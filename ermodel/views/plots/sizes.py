@@ -7,30 +7,36 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import NullLocator
 
 from ermodel.arrays import Floats, Ints
-from ermodel.results.flags import Naming
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import FAINT, INK
 from ermodel.views.plots.intervals import chance_of, direction, rank_intervals
-from ermodel.views.plots.marks import CROWD, GREY, SKY, key
+from ermodel.views.plots.marks import CROWD, SKY, key
 from ermodel.views.subject import Subject
 
-HEIGHT, NAMES = 3.6, 12
+HEIGHT, NAMES = 3.6, 15
 
 
 def funnel(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
     ax, sizes = sheet.subplots(), subject[str(subject.size)]
     raw, pooled, count = subject["raw"], subject["estimate"], len(subject)
     centre = subject.fit.centre()
-    band = {"color": SKY, "alpha": 0.4, "lw": 0}
-    ax.fill_between(centre["size"], centre["centre_low"], centre["centre_high"], zorder=3, **band)
+    band = {"color": SKY, "alpha": 0.3, "lw": 0}
+    ax.fill_between(
+        centre["size"],
+        centre["centre_low"],
+        centre["centre_high"],
+        zorder=2.2 + (count > CROWD) / 2,
+        **band,
+    )
     ax.plot(centre["size"], centre["centre"], color=INK, lw=1.3, zorder=3)
     ax.plot(centre["size"], centre[["range_low", "range_high"]], color=INK, ls=":", lw=1, zorder=3)
 
     size, named = marks.dot_size(count), _named(subject, units)
     joined = np.arange(count) if count <= 150 else named
     ax.vlines(sizes[joined], raw[joined], pooled[joined], colors=FAINT, lw=0.8, zorder=1)
-    hollow = {"mfc": "none", "mec": "#b0b0b0", "mew": size / 8}
+    hollow = {"mfc": "none", "mec": "#9a9a9a", "mew": size / 8}
     ax.plot(sizes, raw, "o", ms=0.85 * size, rasterized=count > CROWD, **hollow)
+    marks.dots(ax, sizes[named], raw[named], subject.groups[named], 4.5, mfc="white", mew=1)
     marks.dots(ax, sizes, pooled, subject.groups, size)
     scale = _log_if_lopsided(ax, raw, pooled)
     ax.set_ylabel(f"Estimate ({direction(subject)}{scale})")
@@ -65,6 +71,8 @@ def effort(sheet: SubFigure, subject: Subject, *, units: object = None) -> float
     sizes = subject[str(subject.size)]
     at = _side_by_side(sizes)
     bars.paint(ax, np.arange(count), at, count > 70, upright=True)
+    if 70 < count <= CROWD:  # too many for the usual bars, but not for their marks
+        marks.dots(ax, at, subject["er"], subject.groups, 0.8 * marks.dot_size(count))
     keys = [*bars.keys(), *marks.cut(ax, subject.boundary(), upright=False)]
     ax.set(ylim=(1.02 * count + 0.4, 0.6 - 0.02 * count), ylabel="Expected rank (1 is best)")
     marks.whole_ticks(ax.yaxis, count)
@@ -76,22 +84,17 @@ def effort(sheet: SubFigure, subject: Subject, *, units: object = None) -> float
 
 
 def _named(subject: Subject, units: object) -> Ints:
-    """All of a short table; else the surest of those whom a decision names."""
+    """All of a short table; else those whom a decision names, if they are few enough."""
     if units is not None or len(subject) <= NAMES:
         return subject.choose(units, NAMES)
-    if not isinstance(subject.decision, Naming):
-        return np.arange(0)
-    named = np.flatnonzero(subject.groups == subject.decision.mark)
-    return np.sort(named[np.argsort(-chance_of(subject)[0][named], kind="stable")[:NAMES]])
+    named = np.flatnonzero(np.isin(subject.groups, ["flagged", "shortlisted"]))
+    return named if len(named) <= NAMES else named[:0]
 
 
 def _finish(ax: Axes, subject: Subject, x: Floats, y: Floats, named: Ints) -> None:
     marks.size_axis(ax, subject[str(subject.size)], str(subject.size))
     ax.autoscale_view()
     marks.name_in_margin(ax, x[named], y[named], marks.labels(subject.names, named, 26), HEIGHT)
-    decision = subject.decision
-    if isinstance(decision, Naming) and len(named) == NAMES < len(decision.names):
-        ax.set_title(f"{NAMES} of those {decision.mark} are named", loc="right", color=GREY)
 
 
 def _log_if_lopsided(ax: Axes, raw: Floats, pooled: Floats) -> str:

@@ -21,10 +21,9 @@ def slopes(sheet: SubFigure, subject: Subject, *, units: object = None) -> float
         named = np.sort(np.argsort(-abs(steps[:, 0] - steps[:, 1]), kind="stable")[:MOVERS])
     paths = np.stack([np.broadcast_to([0, 1, 2], steps.shape), steps], axis=-1)
     if len(named) < count:
-        faint = {"lw": 0.6, "alpha": np.clip(60 / count, 0.04, 0.3), "rasterized": True}
-        ax.add_collection(
-            LineCollection(list(paths), colors=marks.colours(subject.groups), **faint)
-        )
+        pale = marks.colours(subject.groups, 0.22)
+        width = min(200 / count, 0.7)
+        ax.add_collection(LineCollection(list(paths), colors=pale, lw=width, rasterized=True))
     groups = subject.groups[named]
     ax.add_collection(LineCollection(list(paths[named]), colors=marks.colours(groups), lw=1.3))
     marks.dots(ax, paths[named, :, 0].ravel(), steps[named].ravel(), np.repeat(groups, 3), 4.5)

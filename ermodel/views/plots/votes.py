@@ -7,12 +7,12 @@ from matplotlib.figure import SubFigure
 from ermodel.arrays import Floats, Ints
 from ermodel.tables import Scale
 from ermodel.tables.wording import counted
-from ermodel.views.anonymity import stand_ins
+from ermodel.views.anonymity import anonymous
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import INK
 from ermodel.views.plots.intervals import Intervals, direction
 from ermodel.views.plots.marks import CROWD, GREY, key
-from ermodel.views.plots.rows import NAMED, ZOOMED, in_rows, name_rows, named_places
+from ermodel.views.plots.rows import NAMED, ZOOMED, in_rows, named_places
 from ermodel.views.subject import Boundary, Subject
 
 LARGEST = 110  # square points, for the most votes that agree
@@ -61,7 +61,7 @@ def votes(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
 def leniency(sheet: SubFigure, subject: Subject, *, anonymise: bool = False) -> float:
     table = subject.fit.assessors().table
     count = len(table)
-    names = stand_ins(count) if anonymise else table["assessor"].tolist()
+    names = (anonymous(table) if anonymise else table)["assessor"].tolist()
     mean, *ends = (table[f"leniency{end}"].to_numpy() for end in ("", "_low", "_high"))
     bars = Intervals(mean, ends, None, np.full(count, ""))
 
@@ -76,27 +76,6 @@ def leniency(sheet: SubFigure, subject: Subject, *, anonymise: bool = False) -> 
         shown = np.concatenate([shown[: ZOOMED // 2], shown[-ZOOMED // 2 :]])
     keys = [*bars.keys(), key("the average assessor", ls="--", lw=1)]
     return in_rows(sheet, names, shown, "assessor", paint) + marks.legend(sheet, keys)
-
-
-def design(sheet: SubFigure, subject: Subject) -> float:
-    readers, counts = np.unique(subject.fit.design().table["assessors"], return_counts=True)
-    ax = sheet.subplots()
-    ax.bar_label(ax.bar(readers, counts, color=marks.SKY), fmt="{:,.0f}", size=8)
-    ax.set(xlabel="Assessors who read a proposal", ylabel="Proposals")
-    ax.set_xlim(0.3, readers.max() + 0.7)
-    ax.locator_params(integer=True, min_n_ticks=1)
-    marks.title(sheet, "How many read each proposal", subject)
-    return 3
-
-
-def reliability(sheet: SubFigure, subject: Subject) -> float:
-    table, ax = subject.fit.reliability().table, sheet.subplots()
-    bars = ax.barh(range(len(table)), table["value"].fillna(0), color=marks.SKY)
-    ax.bar_label(bars, [f"{v:.2f}" if v == v else "none" for v in table["value"]], padding=3)
-    ax.set(xlim=(0, 1.06), ylim=(len(table) - 0.5, -0.5), xlabel="0 is all noise, 1 is all signal")
-    name_rows(ax, table["measure"].tolist())
-    marks.title(sheet, "Reliability", subject)
-    return 1 + 0.35 * len(table)
 
 
 def grade_axis(ax: Axes, scale: Scale) -> None:
