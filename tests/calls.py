@@ -63,4 +63,4 @@ def skip_reports(monkeypatch):
     def report(result, path, anonymise=False):
         path.write_text(f"anonymise={anonymise}")
 
-    monkeypatch.setattr("ermodel.results.result.Result.report", report, raising=False)
+    monkeypatch.setattr("ermodel.results.result.Result.report", report)

@@ -2,6 +2,7 @@
 
 import runpy
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,9 @@ from ermodel.models.panel.spec import Leniency, Likelihood, PanelSpec, Residuals
 from ermodel.results.panels import PanelRankings
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.settings import Settings
-from ermodel.tables import Best, Source, read_votes
+from ermodel.tables import Best, Source, Votes, read_votes
+
+VARIANT = ("likelihood", "residuals", "leniency")
 
 
 def fit_panel(
@@ -45,19 +48,43 @@ def fit_panel(
     >>> ranking = fit_panel("votes.csv", best="high")
     >>> ranking.fund("30%").table
     """
-    settings, reading = Settings.split(options)
-    built_in = PanelSpec(likelihood, residuals, leniency, Priors.of(priors))
+    variant = {"likelihood": likelihood, "residuals": residuals, "leniency": leniency}
+    options |= {"best": best, "priors": priors, "model": model, **variant}
+    return prepare_panel(source, separate_panels=separate_panels, **options).fit()
+
+
+@dataclass(frozen=True)
+class PreparedPanel:
+    """Votes that are read and options that are checked: all that comes before the long part."""
+
+    votes: Votes
+    spec: PanelSpec | OwnSpec
+    settings: Settings
+    separate_panels: bool
+
+    def fit(self) -> Ranking | PanelRankings:
+        if not self.separate_panels:
+            return fit(self.votes, self.spec, self.settings)
+        each = self.votes.by_panel().items()
+        return PanelRankings(self.votes, {p: fit(own, self.spec, self.settings) for p, own in each})
+
+
+def prepare_panel(
+    source: Source, *, separate_panels: bool = False, **options: Any
+) -> PreparedPanel:
+    """The first half of `fit_panel`, with the same options."""
+    settings, rest = Settings.split(options)
+    variant = {name: rest.pop(name) for name in VARIANT if name in rest}
+    built_in = PanelSpec(**variant, priors=Priors.of(rest.pop("priors", None)))
+    model = rest.pop("model", None)
     if model is not None and built_in != PanelSpec():
         raise InputError(
             "A model of your own states its own likelihood, residuals, leniency and priors. "
             "Leave out those options, or model (--model)."
         )
     spec = built_in if model is None else _own(model)
-    votes = read_votes(source, best=best, separate_panels=separate_panels, **reading)
-    if not separate_panels:
-        return fit(votes, spec, settings)
-    each = {panel: fit(own, spec, settings) for panel, own in votes.by_panel().items()}
-    return PanelRankings(votes, each)
+    votes = read_votes(source, separate_panels=separate_panels, **rest)
+    return PreparedPanel(votes, spec, settings, separate_panels)
 
 
 def _own(model: Callable[..., Any] | str | PathLike[str]) -> OwnSpec:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ermodel.cli import options as shared
+from ermodel.cli.checks import add_checks, take_checks
 from ermodel.cli.flags import ENDS, add_flags, take_naming
 from ermodel.cli.funding import add_funding, take_funding
 from ermodel.cli.options import Options, take
@@ -22,10 +23,12 @@ def register(commands: Any) -> None:
     shared.add_insisting(add)
     add_funding(parser)
     add_flags(parser)
+    add_checks(parser)
     shared.add_output(parser)
 
 
 def decide(options: Options) -> None:
+    check = take_checks(options)
     output, insisting = Output.take(options), take(options, ["allow_unconverged"])
     names_an_end = any(end in options for end in ENDS)
     naming = take_naming(options) | take(options, ["shortlist"]) if names_an_end else {}
@@ -37,7 +40,8 @@ def decide(options: Options) -> None:
     from ermodel.api.saved import load
 
     ranking = load(options["fit"], quiet=output.quiet)
-    output.give(fund(ranking, **insisting) if fund else _named(ranking, naming | insisting))
+    result = fund(ranking, **insisting) if fund else _named(ranking, naming | insisting)
+    output.give(result, lambda: check(ranking, **insisting))
     ranking.require_converged(bool(insisting))
 
 

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from ermodel.cli.options import Options, take
@@ -29,19 +30,38 @@ def add_funding(parser: ArgumentParser) -> Callable[..., object]:
     return add
 
 
-def take_funding(options: Options) -> Callable[..., Any]:
-    """Remove the funding options, check them now, and return what they do to a ranking."""
+@dataclass(frozen=True)
+class Request:
+    """The funding options that were given, if any."""
+
+    offer: Options
+    rule: Options
+    comparing: bool
+
+    def check(self, votes: Any, separate_panels: bool) -> None:
+        """Refuse wrong labels, costs or counts before a fit that may take long."""
+        from ermodel.decisions.stakes import Offer
+
+        if self.offer:
+            Offer(**{"per_panel": separate_panels, **self.offer}).stakes(votes.units)
+
+    def __call__(self, ranking: Any, **insisting: Any) -> Any:
+        if not self.offer:
+            return ranking
+        method = ranking.compare_rules if self.comparing else ranking.fund
+        return method(**self.offer, **self.rule, **insisting)
+
+
+def take_funding(options: Options) -> Request:
+    """Remove the funding options, and refuse those that do not go together."""
     offer, rule = take(options, OFFER), take(options, RULE)
     comparing = options.pop("compare_rules", False)
-    if not (offer or rule or comparing):
-        return lambda ranking, **_: ranking
     if comparing and (given := [name for name in NOT_COMPARED if name in offer | rule]):
         raise InputError(f"--compare-rules tries every rule on --fund. Leave out --{given[0]}.")
+    if offer or rule or comparing:
+        from ermodel.decisions.rules import Rule
+        from ermodel.decisions.stakes import Offer
+        from ermodel.results.funded import check_terms
 
-    from ermodel.decisions.rules import Rule
-    from ermodel.decisions.stakes import Offer
-    from ermodel.results.funded import check_terms
-
-    check_terms(Offer(**offer), Rule(**rule))
-    method = "compare_rules" if comparing else "fund"
-    return lambda ranking, **more: getattr(ranking, method)(**offer, **rule, **more)
+        check_terms(Offer(**offer), Rule(**rule))
+    return Request(offer, rule, comparing)

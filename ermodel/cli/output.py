@@ -1,6 +1,7 @@
 """What a command prints and writes."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
@@ -34,15 +35,23 @@ class Output:
             raise InputError("--anonymise is for the report, so it needs --out.")
         return output
 
-    def give(self, result: Any) -> None:
-        """Write the folder, if one is wanted, and print the result."""
+    def give(self, result: Any, check: Callable[[], list[Any]] = list) -> None:
+        """Write the folder, if one is wanted, and print the result and any checks of it.
+
+        Checks may refit many times, so they come last. As CSV, a check's table is the one shown.
+        """
         notes = []
         if self.out is not None:
             result.write(self.out, anonymise=self.anonymise)
             notes.append(f"The results are in {self.out}.")
             if record := getattr(result, "record", None):
                 notes.append(f"SHA-256 of the decision record: {record.sha256}")
+        if self.csv:
+            self.show(next(iter(check()), result), notes)
+            return
         self.show(result, notes)
+        for answer in check():
+            say(f"\n{answer.section(MOST_ROWS)}")
 
     def show(self, result: "Result", notes: list[str]) -> None:
         """A readable summary; or the table as CSV, with the sentences on standard error."""

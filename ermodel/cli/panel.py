@@ -3,6 +3,7 @@
 from typing import Any
 
 from ermodel.cli import options as shared
+from ermodel.cli.checks import add_checks, take_checks
 from ermodel.cli.funding import add_funding, take_funding
 from ermodel.cli.options import Options, take_source
 from ermodel.cli.output import Output
@@ -38,18 +39,22 @@ def register(commands: Any) -> None:
 
     shared.add_source(parser)
     shared.add_cap(add_funding(parser))
+    add_checks(parser)
     shared.add_output(parser)
     shared.add_sampling(parser)
 
 
 def panel(options: Options) -> None:
+    check = take_checks(options)
     output, fund = Output.take(options), take_funding(options)
     source = take_source(options, _example)
 
-    from ermodel.api.panel import fit_panel
+    from ermodel.api.panel import prepare_panel
 
-    ranking = fit_panel(source, **options)
-    output.give(fund(ranking))
+    prepared = prepare_panel(source, **options)
+    fund.check(prepared.votes, prepared.separate_panels)
+    ranking = prepared.fit()
+    output.give(fund(ranking), lambda: check(ranking))
     ranking.require_converged(allow_unconverged=False)
 
 

@@ -9,8 +9,7 @@ from typing import Any
 
 from ermodel.decisions.chances import exact
 from ermodel.errors import InputError
-from ermodel.tables.amounts import _amount as amount
-from ermodel.tables.amounts import split_money
+from ermodel.tables.amounts import read_amount
 from ermodel.tables.wording import fold
 
 Places = int | str
@@ -44,7 +43,7 @@ def amount_of(value: Any, what: str) -> Fraction:
     """A sum of money, from a number or from text such as "CHF 2'000'000"."""
     number = nan
     if isinstance(value, str):
-        number = amount(split_money(value.strip())[0], None)
+        number = read_amount(value)
     elif isinstance(value, Number) and not isinstance(value, bool | complex):
         number = float(value)  # type: ignore[arg-type]
     if not 0 <= number < inf:

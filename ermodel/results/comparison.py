@@ -10,42 +10,19 @@ from ermodel.arrays import Floats, Ints
 from ermodel.decisions.chances import by_order
 from ermodel.decisions.rules import Rule, fund_places
 from ermodel.decisions.stakes import Stake
+from ermodel.results.check import Check
 from ermodel.results.fit import Fit
-from ermodel.results.result import Result
 from ermodel.results.sentences import set_aside
 from ermodel.tables.wording import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Result):
+class Comparison(Check):
     """A row for each rule: its groups, and how many of the true best it is expected to fund."""
 
-    ranking: Any
+    title = "Rules compared"
+
     places: int
-    _rows: pd.DataFrame
-    _notes: tuple[str, ...]
-
-    @property
-    def background(self) -> list[str]:
-        return list(self.ranking.background)
-
-    @property
-    def findings(self) -> list[str]:
-        return [
-            f"Each rule gives out {counted(self.places, 'place')}. expected_top is how many of "
-            f"the true top {self.places:,} it is expected to fund, if the model is right.",
-            *self._notes,
-        ]
-
-    def summary(self, rows: int | None = None) -> str:
-        from ermodel.views.text import printable
-
-        table = self.table.to_string(index=False, float_format="{:.2f}".format).splitlines()
-        return "\n".join(map(printable, [*self.background, "", *table, "", *self.findings]))
-
-    @property
-    def _table(self) -> pd.DataFrame:
-        return self._rows
 
 
 def compare(ranking: Any, lines: list[tuple[Stake, Fit, Ints]], rule: Rule) -> Comparison:
@@ -56,7 +33,11 @@ def compare(ranking: Any, lines: list[tuple[Stake, Fit, Ints]], rule: Rule) -> C
     notes = [sentence for stake, *_ in lines for sentence in set_aside(stake)]
     places = sum(stake.places_left for stake, *_ in lines)
     table = table.assign(converged=False) if unconverged else table
-    return Comparison(ranking, places, table, (*notes, *dict.fromkeys(unconverged)))
+    meaning = (
+        f"Each rule gives out {counted(places, 'place')}. expected_top is how many of the true "
+        f"top {places:,} it is expected to fund, if the model is right."
+    )
+    return Comparison(ranking, table, (meaning, *notes, *dict.fromkeys(unconverged)), places)
 
 
 def _one_line(stake: Stake, fit: Fit, rows: Ints, rule: Rule) -> pd.DataFrame:

@@ -22,8 +22,7 @@ def write_results(
         ranking.save(new / names.FIT)
         if record:
             write_decision(new, record)
-        if hasattr(result, "report"):
-            result.report(new / names.REPORT, anonymise=anonymise)
+        result.report(new / names.REPORT, anonymise=anonymise)
 
 
 def write_tables(result: Result, csv: Path, workbook: Path, notes: list[str]) -> None:

@@ -15,6 +15,7 @@ from ermodel.errors import InputError
 from ermodel.results.by_panel import ByPanel
 from ermodel.results.decision import Decision
 from ermodel.results.fit import Fit
+from ermodel.results.record import significant
 from ermodel.results.sentences import funding_sentences
 from ermodel.tables import Units
 
@@ -138,7 +139,7 @@ class Funding(Award):
             "panel": self.panel,
             "places": self._stake.places,
             "budget": self.budget,
-            "line": float(f"{self.line:.7g}"),
+            "line": significant(self.line),
             "draws": self.draws,
             "chance_error": round(self.chance_error, 6),
             "withdrawn": list(map(name, self.withdrawn)),

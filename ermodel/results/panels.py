@@ -11,8 +11,8 @@ from ermodel.arrays import Ints
 from ermodel.decisions.stakes import Offer, Stake
 from ermodel.results.by_panel import ByPanel
 from ermodel.results.fit import Fit
-from ermodel.results.funding import Fundable
 from ermodel.results.ranking import Ranking
+from ermodel.results.reviews import PanelReviews
 from ermodel.results.saving import Savable
 from ermodel.tables import Votes
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ermodel.storage.fits import SavedPanels
 
 
-class PanelRankings(ByPanel[Ranking], Fundable, Savable):
+class PanelRankings(ByPanel[Ranking], PanelReviews, Savable):
     """A `Ranking` for each panel. `fund` gives each its own line."""
 
     def __init__(self, data: Votes, rankings: Mapping[str, Ranking]) -> None:

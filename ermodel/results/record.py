@@ -17,10 +17,22 @@ from ermodel.storage.values import stored_fields
 from ermodel.tables import Units
 
 LIBRARIES = ("numpy", "nutpie", "pymc", "scipy")
-GROUNDS = ("panel", "er", "rank_q05", "rank_q25", "rank_q75", "rank_q95", "p_top", "p_bottom")
+GROUNDS = (
+    "panel",
+    "raw",
+    "effect",
+    "er",
+    "rank_q05",
+    "rank_q25",
+    "rank_q75",
+    "rank_q95",
+    "p_top",
+    "p_bottom",
+)
 OUTCOMES = ("cost", "group", "chance", "flagged", "shortlisted", "borderline")
 # Rounded, so that the last bits of a sum, which differ between machines, do not change the hash.
 DECIMALS = {"er": 6, "p_top": 6, "p_bottom": 6, "chance": 10}
+DIGITS = 7  # of figures on the user's own scale
 
 
 def decision_record(decision: Decision) -> Record:
@@ -49,9 +61,14 @@ def decision_record(decision: Decision) -> Record:
     return Record.of(content)
 
 
+def significant(value: float) -> float:
+    return float(f"{value:.{DIGITS}g}")
+
+
 def _entries(table: pd.DataFrame, units: Units) -> list[dict[Any, Any]]:
     own = table.iloc[:, : table.shape[1] - units.info.shape[1]]
     entries = own[[name for name in (*GROUNDS, *OUTCOMES) if name in own]].round(DECIMALS)
+    entries[["raw", "effect"]] = entries[["raw", "effect"]].map(significant)
     applicants = everyone(units)
     if len(set(applicants.names)) < len(applicants):
         raise InputError("Two labels read alike as panel/label. Take the / out of a panel's name.")

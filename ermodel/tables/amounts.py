@@ -115,6 +115,11 @@ class Amounts:
         return f"{source}, row {cell['row']}, column {quote(column)}"
 
 
+def read_amount(text: str) -> float:
+    """One amount on its own, such as "CHF 2'000'000"; NaN unless it is clear."""
+    return _amount(split_money(text.strip())[0], None)
+
+
 def _amount(digits: str, proven: str | None) -> float:
     """Money has no third decimal, so 250,000 and 250.000 are thousands or else unreadable."""
     doubt = doubtful_mark(digits)

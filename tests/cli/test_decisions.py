@@ -55,6 +55,13 @@ def test_decide_tries_other_terms_without_fitting(ermodel, monkeypatch):
         assert ermodel(f"decide call.nc {line}")[:2] == (0, f"{result.summary()}\n")
 
 
+def test_a_check_follows_the_result_or_takes_its_place_as_csv(ermodel):
+    call().save("call.nc")
+    both = f"{call().fund(5).summary()}\n\n{call().design().section()}\n"
+    assert ermodel("decide call.nc --fund 5 --check design")[:2] == (0, both)
+    assert ermodel("decide call.nc --check assessors --csv")[1].startswith("assessor,votes,")
+
+
 @pytest.mark.parametrize(
     ("command", "kind"),
     [("league --example --bottom 5", "flags"), ("sites --example --top 5", "shortlist")],
@@ -82,11 +89,14 @@ def test_flags_and_shortlists_get_a_record_but_no_lottery(ermodel, tmp_path, com
         ("--fund 5 --compare-rules --rule merit", "Leave out --rule"),
         ("--fund 5 --compare-rules --out new", "decides nothing"),
         ("--anonymise", "needs --out"),
+        ("--fund 500", "only 40 are ranked"),
+        ("--fund 5 --withdraw P7", "no proposal 'P7'"),
+        ("--budget 5 --cost amont", "nearest is 'amount'"),
     ],
 )
 def test_mistakes_are_refused_before_fitting(ermodel, monkeypatch, options, message):
     posterior([1, 0]).fund(1).write("taken")
-    monkeypatch.delattr("ermodel.api.panel.fit_panel")
+    monkeypatch.delattr("ermodel.api.panel.fit")
     status, out, err = ermodel(f"panel --example {options}")
     assert (status, out) == (2, "")
     assert message in err

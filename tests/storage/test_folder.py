@@ -139,3 +139,9 @@ def test_a_full_disk_gets_a_message(ranking, tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"Cannot write .*out: No space left"):
         ranking.fund(2).write(tmp_path / "out")
     assert contents(tmp_path) == {}
+
+
+def test_the_real_report_shows_the_records_hash(tmp_path):
+    decision = posterior([2, 1, 1, 1, 0], draws=200).fund(2)
+    decision.write(tmp_path / "out")
+    assert decision.record.sha256 in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
