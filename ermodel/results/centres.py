@@ -30,6 +30,11 @@ class Centres(Fit):
         """Whether this is a league or a survey, which the methods here are for."""
         return isinstance(self.posterior.model, Hierarchy)
 
+    @property
+    def background(self) -> list[str]:
+        *described, diagnostics = super().background
+        return [*described, *(self._fitted if self.has_centre else []), diagnostics]
+
     def centre(self, sizes: Any = None) -> pd.DataFrame:
         """The fitted centre and spread at each size, by default across the table's range.
 
@@ -89,6 +94,29 @@ class Centres(Fit):
         return type(self)(data, spec, posterior)
 
     @cached_property
+    def _fitted(self) -> list[str]:
+        """The centre and the spread in sentences."""
+        model, ends = self._hierarchy(), self.centre().iloc[[0, -1]]
+        lines = [
+            f"Centre: {_figures(ends, 'centre', model.terms > 1)}.",
+            f"Spread of the effects: {_figures(ends, 'spread', model.design.widening)}.",
+        ]
+        if model.no_spread:
+            lines[1] = f"The method finds no real differences: {self._why_all_alike()}."
+        if len(model.centres) > 1:
+            lines.append("Akaike weights: line {:.2f}, quadratic {:.2f}.".format(*model.akaike))
+        return lines
+
+    def _why_all_alike(self) -> str | None:
+        model, noun = self.posterior.model, self.data.units.noun
+        if np.ptp(model.classes) == 0:
+            return f"all {noun}s tie"
+        if isinstance(model, Hierarchy) and model.no_spread:
+            rest = f"all {noun}s tie" if model.terms == 1 else "size alone would decide"
+            return f"the spread between {noun}s is estimated as zero, so {rest}"
+        return None
+
+    @cached_property
     def _population(self) -> Population:
         sampled = self.posterior.chains.run.flat()
         return self._hierarchy().population(sampled, self.settings.rng(PARAMETER_STREAM))
@@ -117,3 +145,13 @@ class Centres(Fit):
 
 def _summary(name: str, draws: Floats) -> Arrays:
     return {name + end: np.quantile(draws, q, axis=0) for end, q in ENDS.items()}
+
+
+def _figures(ends: pd.DataFrame, name: str, by_size: bool) -> str:
+    """A figure with any 90% interval, at the smallest and largest size if it depends on size."""
+    texts = []
+    for size, value, low, high in ends[["size", *(name + end for end in ENDS)]].to_numpy():
+        form = f",.{max(1 - int(np.floor(np.log10(high - low or abs(value) / 10 or 1))), 0)}f"
+        interval = f" (90%: {low:{form}} to {high:{form}})" if high > low else ""
+        texts.append(f"{value:{form}}{interval}" + (f" at size {size:,.10g}" if by_size else ""))
+    return "; ".join(dict.fromkeys(texts))

@@ -130,7 +130,7 @@ class Flagging(Naming):
         lines, named = super()._verdict(), self._outcome.named
         if named.any():
             wrong = float(np.sum(1 - self._chance[named]))
-            lines.append(f"Expect {wrong:.1f} of those flagged not to belong there.")
+            lines.append(f"Expect {wrong:.2f} of those flagged not to belong there.")
         if self.by == "count" and named.sum() + self._outcome.borderline.sum() < self.count:
             lines.append("Others tie across the boundary, and a tie is never broken.")
         return lines
@@ -262,15 +262,6 @@ class Flags(Centres):
                 f"{option(end)} must be a whole number up to the {units:,} that are ranked, or a "
                 f"percentage with its sign such as '10%', not {wanted!r}."
             ) from None
-
-    def _why_all_alike(self) -> str | None:
-        model, noun = self.posterior.model, self.data.units.noun
-        if np.ptp(model.classes) == 0:
-            return f"all {noun}s tie"
-        if isinstance(model, Hierarchy) and model.no_spread:
-            rest = f"all {noun}s tie" if model.terms == 1 else "size alone would decide"
-            return f"the spread between {noun}s is estimated as zero, so {rest}"
-        return None
 
 
 def _checked(threshold: object) -> float:

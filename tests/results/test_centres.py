@@ -47,6 +47,14 @@ def test_a_survey_has_one_centre_and_a_rankability(method):
     assert ranking.rankability == pytest.approx(0.09 / (0.09 + 1 / 40), abs=0.08)
 
 
+def test_the_summary_states_the_centre_the_spread_and_the_weights():
+    ranking = schools(method="empirical", centre="mixture")
+    text, small = ranking.summary(), ranking.centre().iloc[0]
+    assert f"Centre: {small['centre']:.2f} (90%: {small['centre_low']:.2f} to" in text
+    assert "at size 400." in text
+    assert f"Akaike weights: line {ranking.akaike_weights['line']:.2f}" in text
+
+
 def test_a_table_without_sizes_has_one_row():
     y = stats.norm.ppf([0.1, 0.3, 0.5, 0.7, 0.9])
     ranking = fit_league(league(estimate=y + 5, se=0.1), best="low", method="empirical")
