@@ -182,6 +182,12 @@ def test_hard_tables_converge_at_once_to_finite_estimates(name):
     assert (table["estimate_low"] <= table["estimate_high"]).all()
 
 
+def test_a_wild_outlier_leaves_the_other_intervals_as_their_errors_say():
+    table = by_label(fit_league(league(estimate=[1, 2, 3, 1e7], se=0.5), best="low"))
+    assert table["estimate_low"].to_numpy() == pytest.approx(table["raw"] - 0.822, abs=0.02)
+    assert table["effect_low"].to_numpy() == pytest.approx(-table["raw"] - 0.822, abs=0.02)
+
+
 def test_units_with_the_same_data_get_the_same_figures():
     table = by_label(fit_league(league(events=[5, 9, 5, 1], size=100), best="low"))
     pd.testing.assert_series_equal(table.loc["u00"], table.loc["u02"], check_names=False)

@@ -68,3 +68,11 @@ def test_nobody_is_flagged_when_size_alone_would_decide(by):
     assert flags.table["p_bottom"].max() > 0.9
     assert not flags.table["flagged"].any()
     assert "estimated as zero, so size alone would decide" in flags.summary()
+
+
+def test_a_unit_with_next_to_no_error_keeps_its_estimate():
+    table = league(
+        estimate=[1, 1.1, 5, 3, 2, 1], se=[1e-9, 1, 1, 1, 1, 100], size=[1e6, 4, 5, 6, 7, 1]
+    )
+    ranking = fit_league(table, best="low", method="empirical", centre="quadratic", spread="size")
+    assert by_label(ranking)["estimate"]["u00"] == pytest.approx(1, abs=1e-4)

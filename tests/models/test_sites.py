@@ -106,3 +106,11 @@ def test_all_sites_tie_when_the_empirical_spread_is_zero():
 def test_a_site_never_counted_is_named_as_not_ranked():
     ranking = fit_sites(survey([3, None, 9], 1), method="empirical")
     assert "Not ranked, for lack of data: s01." in ranking.summary()
+
+
+@pytest.mark.parametrize("method", ["bayes", "empirical"])
+def test_visits_with_nothing_counted_give_estimates_inside_their_intervals(method):
+    visits = pd.DataFrame({"site": list("aabbcc"), "count": 0, "effort": [1, 1, 2, 2, 300, 300]})
+    table = fit_sites(visits, method=method).table
+    assert table["estimate"].between(table["estimate_low"], table["estimate_high"]).all()
+    assert table["er"].to_numpy() == pytest.approx(2, abs=0.2)

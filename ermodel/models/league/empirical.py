@@ -82,7 +82,8 @@ class Profile:
     def __init__(self, data: Normal, z: Floats, terms: int) -> None:
         self.location, self.scale = data.yardstick()
         self.y = (data.upward - self.location) / self.scale
-        self.noise = (data.se / self.scale) ** 2
+        # An error next to nothing beside the others would leave β's equations singular.
+        self.noise = (np.maximum(data.se, 1e-5 * np.median(data.se)) / self.scale) ** 2
         self.z, self.x = z, powers(z, terms)
         self.products = (self.x[:, None] * self.x).reshape(terms**2, -1).T
 

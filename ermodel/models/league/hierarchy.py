@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from ermodel.arrays import Arrays, Floats, Ints
 from ermodel.models import noise
@@ -15,6 +16,7 @@ from ermodel.models.league.likelihoods import Likelihood
 from ermodel.models.league.population import TERMS, Population, SizeScale, akaike_weights
 
 MIXED = ("line", "quadratic")
+UNRESOLVED = 2e-4  # of the range of the effects
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,7 @@ class Design:
 class Hierarchy(Model):
     """Each draw of the whole table takes one population, from one of `centres` by its weight."""
 
+    tolerance = 3.0  # the centre's uncertainty makes precise expected ranks dear
     exact_effects: Floats | None = None  # the pooled estimates, if they need no draws
     no_spread = False  # whether the method finds no real difference between like-sized units
 
@@ -94,12 +97,21 @@ class Hierarchy(Model):
         return {**sampled, "theta": theta, "beta": population.beta, **scalars}
 
     def estimates(self, summary: Summary) -> Arrays:
-        natural = self.likelihood.natural
-        low, high = np.sort([natural(summary.quantile(q)) for q in (0.05, 0.95)], axis=0)
-        interval = {"estimate_low": low, "estimate_high": high}
-        if self.exact_effects is None:
-            return {"estimate": self.likelihood.natural_mean(summary), **interval}
-        return {"effect": self.exact_effects, "estimate": natural(self.exact_effects), **interval}
+        natural, exact = self.likelihood.natural, self.exact_effects
+        effect = summary.mean if exact is None else exact
+        # Where a unit's error is too small for the summary to resolve, its own data say it all.
+        error = np.sqrt(self.likelihood.rough_variances(scatter=1.0))
+        sharp = error < UNRESOLVED * np.ptp(effect)
+        ends = [
+            np.where(sharp, effect + ndtri(q) * error, summary.quantile(q)) for q in (0.05, 0.95)
+        ]
+        low, high = np.sort(natural(np.array(ends)), axis=0)
+        typical = self.likelihood.typical(summary) if exact is None else natural(exact)
+        return {
+            **{"effect": effect, "effect_low": ends[0], "effect_high": ends[1]},
+            "estimate": np.where(sharp, natural(effect), typical) + 0.0,
+            **{"estimate_low": low, "estimate_high": high},
+        }
 
     def _draw(self, population: Population, repeats: int, rng: np.random.Generator) -> Floats:
         prior = population.at(self.design.z, self.terms)

@@ -71,8 +71,8 @@ class Likelihood(ABC):
     def sampling_variances(self, prior: Prior) -> Floats:
         """How noisy each unit's own data are, on the scale of the effects."""
 
-    def natural_mean(self, summary: Summary) -> Floats:
-        """Each unit's posterior mean on the user's scale."""
+    def typical(self, summary: Summary) -> Floats:
+        """Each unit's estimate on the user's scale: the posterior mean."""
         return summary.mean_of(self.natural)
 
     def log_within(self, scatter: Any, xp: Any) -> Any:
@@ -118,7 +118,7 @@ class Normal(Likelihood):
     def natural(self, effects: Floats) -> Floats:
         return self.sign * effects
 
-    def natural_mean(self, summary: Summary) -> Floats:
+    def typical(self, summary: Summary) -> Floats:
         return self.natural(summary.mean)
 
     def law(self, parameters: Arrays) -> Any:

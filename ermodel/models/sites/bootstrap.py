@@ -25,7 +25,8 @@ class Shrinkage:
     def of(cls, totals: Floats, effort: Floats) -> "Shrinkage":
         raw, noise = np.log((totals + 0.5) / effort), 1 / (totals + 0.5)
         surplus = raw.var(axis=-1, ddof=1, keepdims=True) - noise.mean(axis=-1, keepdims=True)
-        return cls(raw, noise, np.maximum(surplus, 0))
+        # With nothing counted, raw rates differ only by their efforts.
+        return cls(raw, noise, np.maximum(surplus, 0) * totals.any(axis=-1, keepdims=True))
 
     @property
     def trust(self) -> Floats:

@@ -40,6 +40,11 @@ class SitesSpec:
             scatter = ", with extra scatter between visits" if _revisited(data) else ""
             return [f"Model: Poisson counts per unit of effort{scatter}."]
         lines = ["Model: shrunken log rates with a parametric bootstrap, by the empirical method."]
+        if (totals(data)[0] == 0).mean() > 0.5:
+            lines.append(
+                "Most sites have a count of zero, and this method favours those of them with the "
+                "least effort. The default method is the better choice."
+            )
         if _revisited(data):
             lines.append(
                 "This method uses each site's total alone. If visits scatter more than Poisson "

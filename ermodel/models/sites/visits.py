@@ -13,6 +13,7 @@ import scipy
 from scipy.special import gammaln
 
 from ermodel.arrays import Arrays, Floats
+from ermodel.models.base import Summary
 from ermodel.models.league.likelihoods import Poisson, binomial_peak
 from ermodel.models.league.peak import Peak
 from ermodel.models.league.population import Prior
@@ -57,6 +58,10 @@ class Visits(Poisson):
         offset = xp.log(self.exposure / shape)
         trials = self.events + shape
         return *binomial_peak(self.events, trials, prior.mean + offset, prior.tau, xp), offset
+
+    def typical(self, summary: Summary) -> Floats:
+        """The median: where the scatter may be large, rare huge rates would set the mean."""
+        return self.natural(summary.quantile(0.5))
 
     def law(self, parameters: Arrays) -> Any:
         shape = self.worth * _shape(parameters["scatter"][:, None])
