@@ -16,19 +16,20 @@ PREDICTIONS = 50  # in each chain
 MOST_LEVELS, BINS = 12, 15
 
 
-def parameters(fit: Fit) -> dict[str, xr.DataArray]:
-    """The draws of every parameter that varies, scalars first."""
+def _parameters(fit: Fit) -> dict[str, xr.DataArray]:
     posterior = fit.idata["posterior"].to_dataset().drop_vars("rank")
-    named = {str(name): draws for name, draws in posterior.items() if draws.size}
-    if fit.diagnostics.converged:
-        named = {n: v for n, v in named.items() if not any(m in n for m in WORKING_COPIES)}
-    return dict(sorted(named.items(), key=lambda item: item[1].ndim > 2))
+    hidden = WORKING_COPIES if fit.diagnostics.converged else ()  # a failure may name one
+    return {
+        str(name): draws
+        for name, draws in posterior.items()
+        if draws.size and not any(mark in str(name) for mark in hidden)
+    }
 
 
 def series(fit: Fit) -> dict[str, Floats]:
-    """Each parameter as (elements, chain, draw), with a few evenly spaced ones of a vector."""
-    found = {}
-    for name, draws in parameters(fit).items():
+    """Each parameter that varies, as (elements, chain, draw); of a vector, a few elements."""
+    found: dict[str, Floats] = {}
+    for name, draws in _parameters(fit).items():
         values = draws.to_numpy().reshape(*draws.shape[:2], -1)
         count = values.shape[2]
         picked = np.linspace(0, count - 1, min(count, ELEMENTS)).astype(int)
@@ -38,7 +39,20 @@ def series(fit: Fit) -> dict[str, Floats]:
         else:
             found[name] = own
     varying = {name: own[np.ptp(own, axis=(1, 2)) > 0] for name, own in found.items()}
-    return {name: own for name, own in varying.items() if len(own)}
+    scalars_first = sorted(varying.items(), key=lambda item: len(item[1]) > 1)
+    return {name: own for name, own in scalars_first if len(own)}
+
+
+def worst_first(draws: dict[str, Floats]) -> dict[str, Floats]:
+    """The `series`, and the elements of each, by falling R-hat."""
+    from arviz_stats.base import array_stats
+
+    with np.errstate(all="ignore"):
+        rhats = {
+            name: np.nan_to_num(array_stats.rhat(own), nan=np.inf) for name, own in draws.items()
+        }
+    names = sorted(draws, key=lambda name: -rhats[name].max())
+    return {name: draws[name][np.argsort(-rhats[name])] for name in names}
 
 
 def summarise(draws: dict[str, Floats]) -> pd.DataFrame:
@@ -67,7 +81,7 @@ def chain_ranks(draws: Floats, bins: int) -> Floats:
 
     ranks = array_stats.compute_ranks(draws.ravel()).reshape(draws.shape)
     edges = np.linspace(0.5, draws.size + 0.5, bins + 1)
-    return np.array([np.histogram(chain, edges)[0] for chain in ranks]) / draws.shape[1]
+    return np.array([np.histogram(chain, edges)[0] / len(chain) for chain in ranks])
 
 
 @dataclass(frozen=True)

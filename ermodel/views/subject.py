@@ -40,7 +40,7 @@ class Subject:
     fit: Any = None  # a `Ranking`; None for a draw made from a folder
     decision: Funding | Naming | None = None
     panel: str | None = None
-    outcomes: pd.Series | None = None  # of a draw
+    drawn: pd.DataFrame | None = None  # the same rows of a draw's table
 
     def __len__(self) -> int:
         return len(self.table)
@@ -59,8 +59,8 @@ class Subject:
     @cached_property
     def groups(self) -> np.ndarray[tuple[int, ...], np.dtype[np.str_]]:
         """What became of each unit; empty words without a decision."""
-        if self.outcomes is not None:
-            return self.outcomes.to_numpy(dtype=str)
+        if self.drawn is not None:
+            return self.drawn["outcome"].to_numpy(dtype=str)
         if isinstance(self.decision, Naming):
             mark = self.decision.mark
             holds = [self.table[mark], self.table["borderline"]]
@@ -170,4 +170,4 @@ def _drawn(draw: Draw) -> list[Subject]:
     before = [Subject(part, panel=panel) for part, panel in zip(parts, panels, strict=True)]
     if draw.decision is not None:
         before = subjects(draw.decision)
-    return [replace(own, outcomes=part["outcome"]) for own, part in zip(before, parts, strict=True)]
+    return [replace(own, drawn=part) for own, part in zip(before, parts, strict=True)]

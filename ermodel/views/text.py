@@ -97,7 +97,8 @@ def number_format(column: "pd.Series[Any]") -> str:
 
 def unit_columns(table: pd.DataFrame, formats: Mapping[str, str]) -> dict[str, list[str]]:
     """The label, those of `formats` that hold anything, and the marks in a column of no name."""
-    measured = number_format(table["estimate" if "estimate_low" in table else "raw"])
+    pooled = "estimate" in table and table["estimate"].dtype == float  # and not joined text
+    measured = number_format(table["estimate" if pooled else "raw"])
 
     def texts(name: str) -> list[str]:
         if name not in RANGES:

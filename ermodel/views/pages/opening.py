@@ -9,7 +9,7 @@ from ermodel.results.decision import Decision
 from ermodel.results.draw import Draw
 from ermodel.results.flags import Flagging, Naming
 from ermodel.results.result import Result
-from ermodel.results.sentences import named
+from ermodel.results.sentences import money, named
 from ermodel.tables.wording import counted, listing
 from ermodel.views.pages.grids import PERCENT, grid
 from ermodel.views.pages.sections import Block
@@ -18,7 +18,6 @@ from ermodel.views.text import UNSOUND, panel_name
 
 LISTED = 120  # names in a group; the table has the rest
 GROUPS = ("funded", "won", "lottery", "reserve", "flagged", "shortlisted", "borderline", "rejected")
-UNLISTED = ("won", "reserve", "rejected")  # a draw's own sentences name the first two, in order
 TITLES = {"funding": "Funding decision", "flags": "Flagged {noun}s", "shortlist": "Shortlist"}
 
 
@@ -39,7 +38,9 @@ def title(result: Result) -> str:
 def findings(result: Result, parts: list[Subject], not_ranked: Sequence[str]) -> list[str]:
     sentences = [about(part, line) for part in parts for line in _findings(part)]
     if isinstance(result, Draw):
-        return list(dict.fromkeys([*sentences, *result.findings]))
+        sentences.append(f"The lottery was drawn with the public seed “{result.public_seed}”.")
+        if result.unspent is not None:
+            sentences.append(f"Unspent after the lottery: {money(result.unspent)}.")
     return [*sentences, *named("Not ranked, for lack of data", not_ranked)]
 
 
@@ -53,7 +54,7 @@ def groups(parts: list[Subject]) -> list[Group]:
         members = {part.panel or "": own for part in parts if (own := _members(part, group))}
         if count := sum(map(len, members.values())):
             most = max(LISTED // len(members), 10)
-            listed = {} if group in UNLISTED else {p: own[:most] for p, own in members.items()}
+            listed = {} if group == "rejected" else {p: own[:most] for p, own in members.items()}
             more = count - sum(map(len, listed.values())) if listed else 0
             found.append(Group(group, count, listed, more))
     return found
@@ -118,6 +119,8 @@ def size_blocks(subject: Subject) -> list[Block]:
 
 def _members(subject: Subject, group: str) -> list[str]:
     places = np.flatnonzero(subject.groups == group)
-    if isinstance(subject.decision, Naming) and subject.decision.end == "bottom":
+    if subject.drawn is not None and group in ("won", "reserve"):
+        places = places[np.argsort(subject.drawn["draw_order"].iloc[places].tolist())]
+    elif isinstance(subject.decision, Naming) and subject.decision.end == "bottom":
         places = places[::-1]
     return [subject.names[place] for place in places]

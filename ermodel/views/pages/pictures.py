@@ -19,8 +19,8 @@ CAPTIONS = {
     "model.",
     "funnel": "Where there is little data, raw values scatter widely by chance. So each is pulled "
     "towards the fitted centre, and the less data it has, the further.",
-    "size": "With little data it is hard to be sure, so a small {noun} rarely has a high chance. "
-    "A low chance there is not evidence to the contrary.",
+    "size": "This shows which sizes the decision falls on. A small {noun} has little data of its "
+    "own, so its chance says less about it than a large one's does.",
     "effort": "Each {noun}'s rank intervals against the effort spent on it. Less effort usually "
     "leaves a wider range of ranks.",
     "slopes": "Lines that cross on the left are where the model changes the raw order. On the "

@@ -25,6 +25,7 @@ MEANINGS = {
     "nu": "assessors' leniency",
     "gamma": "panels' effects",
     "tau": "spread about the centre",
+    **{f"beta[{term}]": f"the centre's {term}" for term in ("level", "slope", "curvature")},
     "delta": "change of spread with size",
     "scatter": "extra scatter between visits",
 }
@@ -57,16 +58,16 @@ class Block:
 
 def reviews(subject: Subject, anonymise: bool, illustrated: bool) -> list[Block]:
     fit = subject.fit
-    blocks = [Block("Reliability", fit.reliability().findings)]
+    reliability = Block(sentences=fit.reliability().findings)
     if not isinstance(fit.data, Votes):
-        return blocks
+        return [reliability]
     assessors = fit.assessors()
     table = anonymous(assessors.table) if anonymise else assessors.table
     plots = pictures(subject, ("leniency",) * illustrated, anonymise=anonymise)
     table = table.rename(columns=_as_words)
-    shown = grid(table, dict.fromkeys(table.select_dtypes("float"), "{:z.2f}"))
+    shown = grid(table, dict.fromkeys(table.select_dtypes("float").columns, "{:z.2f}"))
     sentences = list(map(_as_words, assessors.findings))
-    return [*blocks, _design(fit.design()), Block("Assessors", sentences, plots, shown)]
+    return [reliability, _design(fit.design()), Block("Assessors", sentences, plots, shown)]
 
 
 def centre(fit: Any) -> list[Block]:
@@ -146,4 +147,5 @@ def _rounds(fit: Any) -> Block:
 
 
 def _figures(table: pd.DataFrame) -> Grid:
+    table = table.dropna(axis="columns", how="all")
     return grid(table.rename(columns=lambda name: HEADINGS.get(name, name.capitalize())), FORMATS)

@@ -17,10 +17,8 @@ TRACES, POINTS, SLICES = 3, 400, 20
 
 def trace(sheet: SubFigure, subject: Subject) -> float:
     series = evidence.series(subject.fit)
+    series = series if subject.converged else evidence.worst_first(series)
     names = list(series)
-    if not subject.converged:
-        worst = evidence.summarise(series)["rhat"].fillna(np.inf)
-        names = list(worst.sort_values(ascending=False, kind="stable").index)
     rows = sheet.subplots(len(names[:TRACES]), 2, squeeze=False, width_ratios=[3, 2])
     for name, (left, right) in zip(names, rows, strict=False):
         draws = series[name][0]
@@ -52,6 +50,7 @@ def predictive(sheet: SubFigure, subject: Subject) -> float:
     note = "; the end bars include all beyond" if check.binned else ""
     ax.set(xlabel=marks.short(what).capitalize() + note, ylabel="Number of observations")
     ax.locator_params(axis="y", integer=True, nbins=5)
+    ax.locator_params(axis="x", nbins=7)
     marks.plain_numbers(ax.xaxis)
     if isinstance(data, Votes) and data.scale.letters:
         grade_axis(ax, data.scale)

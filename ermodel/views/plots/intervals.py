@@ -13,7 +13,7 @@ from ermodel.results.flags import Naming
 from ermodel.results.funded import Funding
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import INK
-from ermodel.views.plots.marks import CROWD, GREY, key
+from ermodel.views.plots.marks import CROWD, GREY, Style, key
 from ermodel.views.plots.rows import in_rows, named_places
 from ermodel.views.subject import Boundary, Subject
 
@@ -37,7 +37,11 @@ class Intervals:
         bars = [(self.outer, thick, 0.3) if crowded else (self.outer, 1, 0.9)]
         bars += [(self.inner, thick, 0.85 if crowded else 0.55)] if self.inner else []
         for (low, high), width, strength in bars:
-            style = {"colors": marks.colours(groups, strength), "lw": width, "rasterized": bitmap}
+            style: Style = {
+                "colors": marks.colours(groups, strength),
+                "lw": width,
+                "rasterized": bitmap,
+            }
             (ax.vlines if upright else ax.hlines)(at, low[places], high[places], **style)
         x, y = (at, self.point[places]) if upright else (self.point[places], at)
         if crowded:
@@ -134,6 +138,7 @@ def _in_rows(
         bars.paint(ax, places, at, crowded)
         marks.cut(ax, boundary)
         marks.plain_numbers(ax.xaxis)
+        ax.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])
         ax.set_xlabel(axis)
 
     height = in_rows(sheet, subject.names, named_places(subject, units), subject.noun, paint)

@@ -80,7 +80,7 @@ KINDS = {
     "predictive": Kind(checks.predictive, lambda s: s.fit.posterior.model.observation, of_fit=True),
 }
 # The checks whose plot is one of their ranking's, and the other results with a single plot.
-CHECKS = {Assessors: "leniency", Coverage: "design", Reliability: "reliability"}
+CHECKS: dict[type, str] = {Assessors: "leniency", Coverage: "design", Reliability: "reliability"}
 SINGLE: dict[type, tuple[str, Callable[[SubFigure, Any], float]]] = {
     Comparison: ("rules", answers.rules),
     Changes: ("changes", answers.changes),

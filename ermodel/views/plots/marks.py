@@ -35,6 +35,7 @@ GROUPS = {
     "not flagged": (GREY, "o"),
     "not shortlisted": (GREY, "o"),
 }
+Style = dict[str, Any]  # keywords for matplotlib
 LONGEST = 34  # characters of a label
 CROWD = 600  # marks beyond which they are drawn as a bitmap
 

@@ -9,6 +9,7 @@ from matplotlib.figure import SubFigure
 from ermodel.arrays import Ints
 from ermodel.ranks.curves import rank_grid
 from ermodel.views.plots import marks
+from ermodel.views.plots.marks import Style
 from ermodel.views.plots.rows import NAMED, ROW, name_rows
 from ermodel.views.subject import Subject
 
@@ -51,7 +52,11 @@ def cumulative(sheet: SubFigure, subject: Subject, *, units: object = None) -> f
     keys = []
     for curve, text, area in zip(subject.at_most(places, grid), texts, sucra, strict=True):
         colour, dashes = next(looks)
-        style = {"color": colour, "ls": dashes, "drawstyle": "steps-post" if grid[1] == 1 else None}
+        style: Style = {
+            "color": colour,
+            "ls": dashes,
+            "drawstyle": "steps-post" if grid[1] == 1 else None,
+        }
         keys += ax.plot(grid[1:], curve[1:], label=f"SUCRA {area:.2f}: {text}", **style)
     keys += marks.cut(ax, subject.boundary())
     ax.set(xlabel=RANK, ylabel="Chance of this rank or better", ylim=(-0.02, 1.02))
@@ -80,7 +85,7 @@ def heatmap(sheet: SubFigure, subject: Subject, *, units: object = None) -> floa
         marks.whole_ticks(ax.yaxis, count)
         ax.set_ylabel("Place in the table")
     height = max(ROW * len(places), 1.8) if named else 3.6
-    room = {"shrink": min(1, 2.6 / height), "pad": 0.02}
+    room: Style = {"shrink": min(1, 2.6 / height), "pad": 0.02}
     beyond = "max" if chances.max() > darkest else "neither"
     bar = sheet.colorbar(cells, label=_chance_of(grid), extend=beyond, **room)
     marks.percentages(bar.ax.yaxis)

@@ -10,7 +10,7 @@ from ermodel.arrays import Floats, Ints
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import FAINT, INK
 from ermodel.views.plots.intervals import chance_of, direction, rank_intervals
-from ermodel.views.plots.marks import CROWD, SKY, key
+from ermodel.views.plots.marks import CROWD, SKY, Style, key
 from ermodel.views.subject import Subject
 
 HEIGHT, NAMES = 3.6, 15
@@ -20,7 +20,7 @@ def funnel(sheet: SubFigure, subject: Subject, *, units: object = None) -> float
     ax, sizes = sheet.subplots(), subject[str(subject.size)]
     raw, pooled, count = subject["raw"], subject["estimate"], len(subject)
     centre = subject.fit.centre()
-    band = {"color": SKY, "alpha": 0.3, "lw": 0}
+    band: Style = {"color": SKY, "alpha": 0.3, "lw": 0}
     ax.fill_between(
         centre["size"],
         centre["centre_low"],
@@ -34,7 +34,7 @@ def funnel(sheet: SubFigure, subject: Subject, *, units: object = None) -> float
     size, named = marks.dot_size(count), _named(subject, units)
     joined = np.arange(count) if count <= 150 else named
     ax.vlines(sizes[joined], raw[joined], pooled[joined], colors=FAINT, lw=0.8, zorder=1)
-    hollow = {"mfc": "none", "mec": "#9a9a9a", "mew": size / 8}
+    hollow: Style = {"mfc": "none", "mec": "#9a9a9a", "mew": size / 8}
     ax.plot(sizes, raw, "o", ms=0.85 * size, rasterized=count > CROWD, **hollow)
     marks.dots(ax, sizes[named], raw[named], subject.groups[named], 4.5, mfc="white", mew=1)
     marks.dots(ax, sizes, pooled, subject.groups, size)

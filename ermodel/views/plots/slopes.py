@@ -36,7 +36,8 @@ def slopes(sheet: SubFigure, subject: Subject, *, units: object = None) -> float
     marks.whole_ticks(ax.yaxis, count)
     keys = [*marks.group_keys(subject.groups), *marks.cut(ax, subject.boundary(), upright=False)]
     height = max(ROW * (len(named) + 1), 2.4 if count < 12 else 4.2)
-    marks.name_in_margin(ax, *paths[named, 2].T, marks.labels(subject.names, named), height)
+    x, y = paths[named, 2].T
+    marks.name_in_margin(ax, x, y, marks.labels(subject.names, named), height)
     if movers:
         ax.set_title(f"The {MOVERS} of {count:,} that the model moves furthest are named")
     marks.title(sheet, f"From {raw} to expected rank", subject)

@@ -2,7 +2,6 @@
 
 from itertools import cycle
 from textwrap import fill
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -90,10 +89,10 @@ def _tenths(sheet: SubFigure, table: pd.DataFrame, settings: pd.DataFrame) -> fl
     tenths = table[table["measure"].str.startswith("tenth")]
     quantities = tenths["method"].unique().tolist()
     grid = sheet.add_gridspec(len(quantities), tenths["scenario"].nunique())
-    band: dict[str, Any] = {"color": "#00000022", "lw": 0}
-    for (column, quantity), own in tenths.groupby(["scenario", "method"]):
+    band: marks.Style = {"color": "#00000022", "lw": 0}
+    for (_, quantity), own in tenths.groupby(["scenario", "method"]):
         row = quantities.index(quantity)
-        ax = sheet.add_subplot(grid[row, column])
+        ax = sheet.add_subplot(grid[row, own["scenario"].iloc[0]])
         reach = 196 * np.sqrt(0.09 / own["replicates"].iloc[0])
         ax.bar(np.arange(len(own)), own["mean"], 0.9, color=marks.SKY)
         ax.axhspan(10 - reach, 10 + reach, **band)

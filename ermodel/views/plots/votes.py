@@ -11,7 +11,7 @@ from ermodel.views.anonymity import anonymous
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import INK
 from ermodel.views.plots.intervals import Intervals, direction
-from ermodel.views.plots.marks import CROWD, GREY, key
+from ermodel.views.plots.marks import CROWD, GREY, Style, key
 from ermodel.views.plots.rows import NAMED, ZOOMED, in_rows, named_places
 from ermodel.views.subject import Boundary, Subject
 
@@ -38,7 +38,7 @@ def votes(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
             _cloud(ax, grade, y, counts, colours)
         else:
             ax.scatter(grade[own], y, area * counts[own], colours, lw=0, alpha=0.85)
-        style = {"ms": 1.5 if crowded else 9, "mew": 1.3, "rasterized": len(places) > CROWD}
+        style: Style = {"ms": 1.5 if crowded else 9, "mew": 1.3, "rasterized": len(places) > CROWD}
         ax.plot(subject["raw"][places], at, "|", color=INK, **style)
         grade_axis(ax, data.scale)
         ax.set_xlabel(

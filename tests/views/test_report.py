@@ -1,0 +1,188 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ermodel as er
+from ermodel.cli import run
+from ermodel.results import evidence
+from tests import calls
+from tests.views.reading import (
+    draws,
+    league,
+    pictures,
+    report_of,
+    section,
+    survey,
+    unconverged,
+    words,
+)
+
+NAMES = ["Ada Lovelace", "O'Brien", "Müller", "Li", "van der Waals", "Zuse, Konrad"]
+TELLING = {"lovelace", "brien", "müller", "li", "waals", "zuse", "hopper", "turing"}
+
+
+@pytest.fixture
+def no_pictures(monkeypatch):
+    monkeypatch.setattr("ermodel.views.pages.pictures.kinds_for", lambda _: [])
+
+
+def test_a_funding_report_has_every_part_in_order(tmp_path):
+    decision = calls.call().fund(6, withdraw="P02")
+    page = report_of(decision, tmp_path)
+    order = ["decision", "table", "plots", "data", "reliability", "diagnostics", "method", "record"]
+    assert re.findall(r'<section id="(\w+)"', page) == order
+    opening = section(page, "decision")
+    assert opening.startswith(" ".join(decision.findings[:3]))
+    assert "Not ranked, for lack of data: P99." in opening
+    funded = decision.table.query("group == 'funded'")["proposal"]
+    assert f"{len(funded)} funded {' '.join(funded)} " in opening
+    for row in decision.table.itertuples():
+        cells = f"{row.proposal} {row.group} {row.chance:.1%} {row.p_top:.1%} {row.er:.2f}"
+        assert cells in section(page, "table")
+    assert all(line in section(page, "data") for line in decision.ranking.account.lines())
+    assert "ICC" in section(page, "reliability")
+    assert str(decision.ranking.diagnostics) in section(page, "diagnostics")
+    assert decision.record.sha256 in section(page, "record")
+    assert set(pictures(page)) == {
+        *("ranks", "effects", "slopes", "votes", "heatmap", "rankogram", "cumulative"),
+        *("leniency", "trace", "predictive"),
+    }
+    assert "CONVERGED" not in page
+
+
+def test_the_parameters_figures_are_those_of_arviz():
+    import arviz_stats
+
+    ranking = calls.call()
+    ours = evidence.summarise(evidence.series(ranking)).loc["tau_proposal"]
+    draws = ranking.idata["posterior"]["tau_proposal"]
+    assert ours["rhat"] == pytest.approx(float(arviz_stats.rhat(draws)))
+    assert ours["ess_bulk"] == pytest.approx(float(arviz_stats.ess(draws)))
+    assert ours["mcse"] == pytest.approx(float(arviz_stats.mcse(draws)))
+
+
+def test_the_predictive_check_counts_every_grade():
+    check = evidence.replicate(calls.call())
+    counts = pd.Series(calls.call().data.grade).value_counts()
+    assert check.observed.tolist() == [counts.get(level, 0) for level in check.levels]
+    assert (check.predicted.sum(axis=1) == counts.sum()).all()
+
+
+def test_a_league_report_names_whose_flag_hangs_on_size(tmp_path):
+    flags = league("bayes").flag(bottom=5)
+    page = report_of(flags, tmp_path)
+    explained = section(page, "decision").partition("would differ:")[2]
+    assert len(flags.differences)
+    assert re.findall(r"U\d+", explained) == flags.differences["unit"].tolist()
+    assert {"funnel", "size", "trace", "predictive"} <= set(pictures(page))
+
+
+@pytest.mark.usefixtures("no_pictures")
+@pytest.mark.parametrize(
+    ("make", "said"),
+    [
+        (calls.call, "20 proposals ranked. First: "),
+        (lambda: calls.graded(a=[3, 3], b=[3, 3]), "all of them tie"),
+        (lambda: calls.panels(True), "Panel B: 10 proposals ranked"),
+        (lambda: calls.panels(True).fund("30%"), "Panel B: 3 places for 10 proposals"),
+        (lambda: calls.panels(False).fund(6), "assumes that their proposals are equally good"),
+        (lambda: calls.panels(False).fund("30%", per_panel=True), "ranked within itself"),
+        (lambda: calls.call().fund(budget=2e6, cost="amount"), "A budget of 2,000,000"),
+        (lambda: calls.call().fund(6, rule="merit"), "Rule: merit"),
+        (league, "judged partly by its size"),
+        (lambda: survey().shortlist(3), "shortlisted, with a chance above 0.2"),
+        (lambda: draws(5).flag(top=1, by="count"), "1 unit flagged"),
+    ],
+)
+def test_each_kind_of_result_opens_with_what_it_found(make, said, tmp_path):
+    assert said in section(report_of(make(), tmp_path), "decision")
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_a_draws_report_lists_the_winners_and_the_reserve_in_order(tmp_path):
+    draw = calls.call().fund(6).draw("a seed")
+    page = report_of(draw, tmp_path)
+    assert f"won the lottery {' '.join(draw.winners)} " in section(page, "decision")
+    assert f"in order {' '.join(draw.reserve)} " in section(page, "decision")
+    assert draw.record.sha256 in section(page, "record")
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_an_unconverged_fit_says_so_before_anything_else(tmp_path):
+    for result in (unconverged(), unconverged().fund(2)):
+        page = report_of(result, tmp_path)
+        assert words(page.partition("<main>")[2]).startswith("The fit has not converged.")
+        assert "<title>NOT CONVERGED" in page
+        assert "sound" not in section(page, "diagnostics")
+
+
+def test_a_loaded_fit_gives_the_same_report_byte_for_byte(tmp_path):
+    ranking = draws(5)
+    ranking.save(tmp_path / "fit.nc")
+    loaded = er.load(tmp_path / "fit.nc")
+    assert report_of(loaded.fund(2), tmp_path) == report_of(ranking.fund(2), tmp_path)
+
+
+def test_anonymise_leaves_no_assessors_name_anywhere(tmp_path):
+    votes = er.simulate_call(8, assessors=6, votes=4).table
+    wide = votes.pivot(index="proposal", columns="assessor", values="grade").set_axis(NAMES, axis=1)
+    source = tmp_path / "votes_from_Lovelace.csv"
+    wide.assign(Hopper=3, Turing=np.nan).to_csv(source)
+    info = pd.DataFrame({"proposal": wide.index, "lead": "Dr MÜLLER", "topic": "Lichens"})
+    columns = [name.replace(",", "?") for name in [*NAMES, "Turing"]]
+    ranking = er.fit_panel(
+        source, assessor_columns=columns, drop="Hopper", info=info, best="high", quiet=True
+    )
+
+    def named(result, anonymise):
+        page = report_of(result, tmp_path, anonymise=anonymise)
+        text = " ".join([words(page), *(t for own in pictures(page).values() for t in own)])
+        return set(re.findall(r"[^\W_]+", text.lower())) & TELLING, text
+
+    assert len(named(ranking.assessors(), False)[0]) == 8
+    assert not named(ranking.assessors(), True)[0]
+    found, text = named(ranking.fund(3), True)
+    assert not found
+    assert "Lichens" in text
+    assert text.count("Assessor 6") == 2  # in the table and in the plot
+
+
+def test_influence_cannot_be_anonymised(tmp_path):
+    with pytest.raises(er.InputError, match="cannot be anonymised"):
+        calls.call().influence(6, leave_out="A1").report(tmp_path / "report.html", anonymise=True)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_a_report_replaces_only_an_earlier_report(tmp_path, monkeypatch):
+    (tmp_path / "votes.csv").write_text("precious")
+    for name in ("votes.csv", "."):
+        with pytest.raises(er.InputError, match="not an ermodel report"):
+            draws(5).report(tmp_path / name)
+    assert (tmp_path / "votes.csv").read_text() == "precious"
+
+    first = report_of(draws(5), tmp_path)
+    second = report_of(draws(5).fund(1), tmp_path)
+    assert first != second
+    monkeypatch.setattr("ermodel.views.pages.report.render", lambda *_, **__: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        report_of(draws(5), tmp_path)
+    assert (tmp_path / "report.html").read_text(encoding="utf-8") == second
+    assert {path.name for path in tmp_path.iterdir()} == {"report.html", "votes.csv"}
+
+
+def test_a_report_of_ten_thousand_units_is_under_fifteen_megabytes(tmp_path):
+    page = report_of(draws(10_000).fund("30%"), tmp_path)
+    assert page.count("<tr data-group") == 10_000
+    assert len(page.encode()) < 15e6
+
+
+def test_out_writes_a_small_report_of_the_pooled_snsf_votes(shared, tmp_path):
+    votes, out = str(shared / "data" / "snsf_mint_2020.csv"), tmp_path / "out"
+    options = ["--assessor-labels", "per-panel", "--fund", "30%", "--anonymise", "--quiet"]
+    assert run(["panel", votes, *options, "--out", str(out)]) == 0
+    page = (out / "report.html").read_text(encoding="utf-8")
+    assert len(page.encode()) < 5e6
+    assert not re.search(r"voter\d", f"{words(page)}{pictures(page)}")
