@@ -33,6 +33,7 @@ class Model(ABC):
     classes: Ints  # units with the same number are ones that the model cannot tell apart
     conditional = True  # False if the effects are among the sampled values, and so fixed by them
     final = False  # True if there can be no draws beyond the stored ones
+    fallback: "Model | None" = None  # the same posterior for NUTS, should this fast form fail
     batch = 4096  # how many points' densities fit in memory at once
     dims: Mapping[str, tuple[str, ...]] = {}  # of the parameters; the units' dimension is "unit"
     coords: Mapping[str, Sequence[str]] = {}  # of the other dimensions
@@ -56,6 +57,10 @@ class Model(ABC):
     def define(self) -> None:
         """Add priors and likelihood to the current `pymc.Model`."""
         raise NotImplementedError
+
+    def trusts(self, sampled: Arrays) -> bool:
+        """For a form with a `fallback`: whether its approximations hold at these draws."""
+        return True
 
     def independent(self, count: int, rng: np.random.Generator) -> Arrays:
         """For the direct sampler: `count` independent draws of the sampled values."""

@@ -7,5 +7,5 @@ from ermodel.results.reviews import Reviews
 from ermodel.results.saving import Saves
 
 
-class Ranking(Funds, Flags, Centres, Reviews, Saves):
+class Ranking(Funds, Flags, Reviews, Centres, Saves):
     """Units ranked with their uncertainty. Rank 1 is the best, whichever way the scores point."""

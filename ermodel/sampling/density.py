@@ -1,7 +1,8 @@
 """A PyMC model's log density, evaluated on many points at once with no compiler."""
 
-import warnings
 from collections.abc import Mapping
+from functools import partial
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,16 @@ from pytensor.graph.replace import vectorize_graph
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.errors import InputError
+from ermodel.parallel import thread_map
 
 # Plain Python with no rewriting: ready in a moment, and NumPy does the work on whole batches.
 INTERPRETED = Mode("py", None)
+
+
+def kept_variables(model: Any) -> list[Any]:
+    """Those whose draws a fit keeps: all but the mere coordinates in which a sampler moves."""
+    variables = [*model.free_RVs, *model.deterministics]
+    return [variable for variable in variables if not variable.name.endswith("_coordinates")]
 
 
 def check_sampled(model: Any, start: Mapping[str, Any]) -> None:
@@ -43,24 +51,28 @@ class Density:
         self.ends = np.cumsum([0, *(int(np.prod(shape)) for shape in self.shapes)])
         self.size = int(self.ends[-1])
         batched = [pt.tensor(shape=(None, *shape)) for shape in self.shapes]
-        bounded = [self._transform(v, "backward", model.rvs_to_values[v]) for v in self.variables]
+        self.kept = kept_variables(model)
+        bounded = model.replace_rvs_by_values(self.kept)
         logp, *bounded = vectorize_graph(
             [model.logp(), *bounded], dict(zip(values, batched, strict=True))
         )
-        self._logp = pytensor.function(batched, logp, mode=INTERPRETED)
-        self._bounded = pytensor.function(batched, bounded, mode=INTERPRETED)
+        self._compile = partial(pytensor.function, batched, logp, mode=INTERPRETED)
+        self._idle: list[Any] = []  # a function serves one thread at a time
+        self._lock = Lock()
+        self._bounded = pytensor.function(
+            batched, bounded, mode=INTERPRETED, on_unused_input="ignore"
+        )
 
     def __call__(self, points: Floats) -> Floats:
         """The log density at each row, -inf where it cannot be computed."""
         chunks = np.array_split(points, -(-len(points) // self.batch))
-        with warnings.catch_warnings(), np.errstate(all="ignore"):
-            warnings.simplefilter("ignore", RuntimeWarning)
-            logp = np.concatenate([self._logp(*self._split(chunk)) for chunk in chunks])
+        each = thread_map(self._evaluate, chunks) if chunks[1:] else [self._evaluate(points)]
+        logp = np.concatenate(list(each))
         return np.where(np.isfinite(logp), logp, -np.inf)
 
     def values(self, points: Floats) -> Arrays:
         """The variables, on their own scales, at each row."""
-        names = (variable.name for variable in self.variables)
+        names = (variable.name for variable in self.kept)
         return dict(zip(names, self._bounded(*self._split(points)), strict=True))
 
     def moved(self, point: Floats, start: Mapping[str, Any]) -> Floats:
@@ -71,7 +83,7 @@ class Density:
             if variable.name in start:
                 value = pt.as_tensor(np.asarray(start[variable.name], dtype=float))
                 with np.errstate(all="ignore"):
-                    free = self._transform(variable, "forward", value).eval(mode=INTERPRETED)
+                    free = self._unbounded(variable, value).eval(mode=INTERPRETED)
                 if not np.isfinite(free).all() or free.size not in (1, end - begin):
                     raise InputError(
                         f"initial_values: {start[variable.name]} is not a value that "
@@ -80,9 +92,17 @@ class Density:
                 point[begin:end] = free.ravel()
         return point
 
-    def _transform(self, variable: Any, direction: str, value: Any) -> Any:
+    def _evaluate(self, points: Floats) -> Floats:
+        with self._lock:
+            function = self._idle.pop() if self._idle else self._compile()
+        with np.errstate(all="ignore"):
+            logp: Floats = function(*self._split(points))
+        self._idle.append(function)
+        return logp
+
+    def _unbounded(self, variable: Any, value: Any) -> Any:
         transform = self.model.rvs_to_transforms[variable]
-        return getattr(transform, direction)(value, *variable.owner.inputs) if transform else value
+        return transform.forward(value, *variable.owner.inputs) if transform else value
 
     def _split(self, points: Floats) -> list[Floats]:
         parts = np.split(points, self.ends[1:-1], axis=1)

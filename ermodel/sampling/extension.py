@@ -18,13 +18,14 @@ class Chains:
     diagnostics: Diagnostics
 
 
-def converge(sampler: Sampler) -> Chains:
+def converge(sampler: Sampler, earlier: tuple[Round, ...] = ()) -> Chains:
     """Double the chains until they converge or reach the cap, keeping the earlier draws.
 
     Only divergences discard draws: the chains are then run again with more care.
+    `earlier` are the rounds of a sampler that this one replaces.
     """
     settings = sampler.settings
-    rounds: list[Round] = []
+    rounds = list(earlier)
     with progress(not settings.quiet) as report:
 
         def sample(state: Arrays, draws: int) -> Run:

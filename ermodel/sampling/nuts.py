@@ -18,7 +18,6 @@ from ermodel.sampling.sampler import Run, Sampler, Tick
 from ermodel.sampling.settings import Settings
 
 TARGET_ACCEPTS = (0.85, 0.95, 0.99)  # each rerun after divergences takes the next
-HIDDEN = "_coordinates"  # ends the names of variables whose draws are not kept
 STATS = {
     "diverging": "diverging",
     "logp": "lp",
@@ -55,6 +54,8 @@ class Nuts(Sampler):
         return {**state, "care": np.array(care)} if care < len(TARGET_ACCEPTS) else None
 
     def run(self, state: Arrays, draws: int, rng: np.random.Generator, tick: Tick) -> Run:
+        from ermodel.sampling.density import kept_variables
+
         done = np.zeros(len(state["points"]))
         running = [self._launch(state, chain, draws, rng, done) for chain in range(len(done))]
         try:
@@ -67,9 +68,7 @@ class Nuts(Sampler):
         def gather(group: str, name: str) -> Floats:
             return np.concatenate([trace[group][name].to_numpy() for trace in traces])
 
-        model = self._model()
-        names = [variable.name for variable in [*model.free_RVs, *model.deterministics]]
-        names = [name for name in names if not name.endswith(HIDDEN)]
+        names = [variable.name for variable in kept_variables(self._model())]
         return Run(
             {name: gather("posterior", name) for name in names},
             {ours: gather("sample_stats", theirs) for theirs, ours in STATS.items()},

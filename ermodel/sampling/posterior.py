@@ -31,13 +31,21 @@ class Posterior:
     """
 
     def __init__(self, model: Model, settings: Settings, chains: Chains | None = None) -> None:
-        self.model, self.settings, self.final = model, settings, model.final
-        self.classes = model.classes
-        self.quiet = settings.quiet
-        self._sampler = _choose_sampler(model, settings)
-        self.cheap = self._sampler.cheap
-        self.chains = chains or converge(self._sampler)
-        self._states = [self.chains.run.state]
+        asked = chains.diagnostics.sampler if chains else settings.sampler
+        if model.fallback and (asked == "nuts" or settings.initial_values):
+            model = model.fallback
+        sampler = _choose_sampler(model, settings)
+        if chains is None:
+            chains = converge(sampler)
+            sound = chains.diagnostics.converged and model.trusts(chains.run.flat())
+            if model.fallback and not sound:
+                model = model.fallback
+                sampler = _choose_sampler(model, settings)
+                chains = converge(sampler, chains.diagnostics.rounds)
+        self.model, self.settings, self.chains, self._sampler = model, settings, chains, sampler
+        self.classes, self.final = model.classes, model.final
+        self.cheap, self.quiet = sampler.cheap, settings.quiet
+        self._states = [chains.run.state]
 
     def pilot(self) -> Floats:
         """A few hundred draws of the effects from all over the chains."""

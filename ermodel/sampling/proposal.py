@@ -10,8 +10,7 @@ from ermodel.arrays import Floats
 
 LogDensity = Callable[[Floats], Floats]
 
-DEGREES = 4  # tails heavier than the posterior's, so that no chain can stick in them
-ADAPTATIONS = 3
+ADAPTATIONS = 2
 ADAPTATION_DRAWS = 100  # for each parameter
 
 
@@ -20,15 +19,22 @@ class Proposal:
     centre: Floats
     root: Floats  # a square root of the scale matrix
 
+    @property
+    def degrees(self) -> float:
+        """Tails heavier than the posterior's, so that no chain can stick in them."""
+        return max(4, len(self.centre) / 2)
+
     def draw(self, count: int, rng: np.random.Generator, widen: float = 1) -> Floats:
         normal = rng.standard_normal((count, len(self.centre)))
-        stretch = widen * np.sqrt(DEGREES / rng.chisquare(DEGREES, (count, 1)))
+        stretch = widen * np.sqrt(self.degrees / rng.chisquare(self.degrees, (count, 1)))
         return np.asarray(self.centre + (normal * stretch) @ self.root.T)
 
     def log_density(self, points: Floats) -> Floats:
         """Up to a constant."""
         distance = np.square(np.linalg.solve(self.root, (points - self.centre).T)).sum(axis=0)
-        return np.asarray(-(DEGREES + len(self.centre)) / 2 * np.log1p(distance / DEGREES))
+        return np.asarray(
+            -(self.degrees + len(self.centre)) / 2 * np.log1p(distance / self.degrees)
+        )
 
 
 def fit_proposal(density: LogDensity, size: int, rng: np.random.Generator) -> Proposal:

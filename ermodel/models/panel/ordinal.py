@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ermodel.arrays import Arrays, Floats
-from ermodel.models.panel.cuts import define_cuts
+from ermodel.models.panel.cuts import Cuts, define_cuts
 from ermodel.models.panel.grades import OrdinalGrades, log_between
 from ermodel.models.panel.layers import Layers
 from ermodel.models.panel.sampled import Sampled
@@ -30,11 +30,8 @@ class Ordinal(Sampled):
 
         design, variances = self.design, self.spreads.define()
         pair_variances = self._pair_variances(variances)
-        unit = pt.exp(pt.log(variances.of_pairs(1, 0)).mean() / 2)
-        nu, view = pt.zeros(1), 0.0
-        if len(design.shared):
-            nu = unit * self._leniencies(pm.Flat("nu_coordinates", shape=len(design.shared)))
-            normal_through("nu", nu, variances.assessor, unit**2)
+        nu, cuts = self._define_scale(variances)
+        view = 0.0
         if design.extra_votes:
             own = (variances.pair + variances.assessor * design.private + 1e-12) ** 0.5
             view = (
@@ -43,7 +40,6 @@ class Ordinal(Sampled):
                 * pm.Normal("view_coordinates", shape=len(design.repeats))
             )
             pm.Deterministic("view", view)
-        cuts = define_cuts(self.grades, self.spreads, variances, unit, nu.mean())
 
         level = self.grades.level
         middles = self.sums.by_pair(cuts.middles[level]) / design.repeats
@@ -63,6 +59,18 @@ class Ordinal(Sampled):
         mean, sd = self._votes(theta, gamma, offsets, pair_variances)
         low, high = (cuts.below[level] - mean) / sd, (cuts.above[level] - mean) / sd
         pm.Potential("grades", log_between(low, high, pt).sum())
+
+    def _define_scale(self, variances: Variances) -> tuple[Any, Cuts]:
+        """The shared assessors' effects and the cut-points."""
+        from ermodel.models.imports import pm, pt
+
+        unit = pt.exp(pt.log(variances.of_pairs(1, 0)).mean() / 2)
+        nu, shared = pt.zeros(1), len(self.design.shared)
+        if shared:
+            steps = pt.where(self._linked[1], variances.assessor**0.5, unit)  # totals are prior
+            nu = self._leniencies(steps * pm.Flat("nu_coordinates", shape=shared))
+            normal_through("nu", nu, variances.assessor, steps**2)
+        return nu, define_cuts(self.grades, self.spreads, variances, unit, nu.mean())
 
     def _pair_means(
         self, sampled: Arrays, effects: Arrays, variances: Variances, rng: np.random.Generator

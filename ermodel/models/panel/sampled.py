@@ -4,12 +4,13 @@ For calls with many assessors, and for heterogeneous residuals. θ and γ are st
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from ermodel.arrays import Arrays, Floats
+from ermodel.arrays import Arrays, Bools, Floats, Ints
 from ermodel.models import noise
 from ermodel.models.panel.base import PanelModel
 from ermodel.models.panel.design import Design
@@ -81,16 +82,20 @@ class Sampled(PanelModel):
         The votes say far less of that total than of the differences, so NUTS needs it on an axis
         of its own. A reflection leaves the prior as it is.
         """
+        group, is_total = self._linked
+        normal = np.bincount(group)[group] ** -0.5 + is_total
+        normal /= np.sqrt(np.bincount(group, normal**2))[group]
+        along = GroupSum(group, int(is_total.sum()))(normal * coordinates)
+        return coordinates - 2 * normal * along[group]
+
+    @cached_property
+    def _linked(self) -> tuple[Ints, Bools]:
+        """Each shared assessor's linked set, and who is the first of a set."""
         design = self.design
         linked = np.zeros(design.assessors, dtype=int)
         linked[design.assessor] = linked_sets(design.votes)[design.proposal]
-        _, first, group, sizes = np.unique(
-            linked[design.shared], return_index=True, return_inverse=True, return_counts=True
-        )
-        normal = sizes[group] ** -0.5
-        normal[first] += 1
-        normal /= np.sqrt(np.bincount(group, normal**2))[group]
-        return coordinates - 2 * normal * GroupSum(group, len(sizes))(normal * coordinates)[group]
+        _, first, group = np.unique(linked[design.shared], return_index=True, return_inverse=True)
+        return group, np.isin(np.arange(len(group)), first)
 
     def _pair_means(
         self, sampled: Arrays, effects: Arrays, variances: Variances, rng: np.random.Generator

@@ -10,6 +10,7 @@ from ermodel.errors import InputError, check_choice
 from ermodel.models.base import Model
 from ermodel.models.panel.design import Design, group_means
 from ermodel.models.panel.grades import Grades, OrdinalGrades
+from ermodel.models.panel.gridded import Gridded, suits_grid
 from ermodel.models.panel.integrated import Integrated
 from ermodel.models.panel.ordinal import Ordinal
 from ermodel.models.panel.priors import Priors, bounds
@@ -61,7 +62,8 @@ class PanelSpec(VotesSpec):
         learned = self.leniency == "learned"
         spreads = Spreads(design, bounds(self.priors, data.scale), learned, heterogeneous)
         if ordinal:
-            return Ordinal(design, spreads, OrdinalGrades(design))
+            parts = design, spreads, OrdinalGrades(design)
+            return Gridded(*parts) if suits_grid(*parts) else Ordinal(*parts)
         few = len(design.shared) + design.panels <= MAX_INTEGRATED
         return (Integrated if few and not heterogeneous else Sampled)(
             design, spreads, Grades(design)

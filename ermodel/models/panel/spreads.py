@@ -32,6 +32,7 @@ class Spreads:
         self.pooled = design.panels > 0
         # With one vote a pair, the data identify only s² = σ² + τ_assessor².
         self.merged = not (learned or heterogeneous or design.extra_votes)
+        self._largest_s = np.hypot(bounds.sigma, bounds.tau_assessor)
         # Heterogeneous residuals have their priors on the 1-6 scale, so others are mapped to it.
         scale = design.votes.scale
         self.step = (scale.high - scale.low) / 5
@@ -46,9 +47,8 @@ class Spreads:
         if self.pooled:
             free["tau_panel"] = pm.Uniform("tau_panel", 0, bounds.tau_panel)
         if self.merged:
-            free["s"] = pm.Uniform("s", bounds.floor, np.hypot(bounds.sigma, bounds.tau_assessor))
-            first, last = self._arc(free["s"], pt)
-            pm.Potential("s_prior", pt.log(free["s"] * (last - first)))
+            free["s"] = pm.Uniform("s", bounds.floor, self._largest_s)
+            pm.Potential("s_prior", self._log_prior_of_s(free["s"], pt))
         else:
             # Where τ_assessor explains all the noise, σ_i stops mattering: a wide, poor mode that
             # traps chains if the residuals really differ. So they start on the other side.
@@ -59,6 +59,23 @@ class Spreads:
             else:
                 free["sigma"] = pm.Uniform("sigma", bounds.floor, bounds.sigma)
         return self._variances(free, pt)
+
+    def define_by_ratio(self) -> Variances:
+        """The same priors on τ_proposal and s alone, sampled as their ratio and their size.
+
+        Ordinal grades fix the ratio and say little of the size.
+        """
+        from ermodel.models.imports import pm, pt
+
+        # Like a logarithm for large ratios, with no long tail towards 0 for a chain to stick in.
+        position, floor = 1 + pm.Flat("ratio_coordinates"), self.bounds.floor
+        ratio = pt.sinh(position)
+        room = pt.minimum(self._largest_s, self.bounds.tau_proposal / ratio) - floor
+        s = pm.Deterministic("s", floor + room * pm.Uniform("size_coordinates", 0, 1))
+        tau = pm.Deterministic("tau_proposal", ratio * s)
+        prior = self._log_prior_of_s(s, pt) + pt.log(room * s * pt.cosh(position))
+        pm.Potential("spreads_prior", pt.where(position > 0, prior, -np.inf))
+        return self._variances({"s": s, "tau_proposal": tau}, pt)
 
     def given(self, sampled: Arrays) -> Variances:
         columns = {name: v[:, None] if v.ndim == 1 else v for name, v in sampled.items()}
@@ -71,6 +88,10 @@ class Spreads:
         s = sampled["s"]
         angle = rng.uniform(*self._arc(s, np))
         return {"sigma": s * np.cos(angle), "tau_assessor": s * np.sin(angle)}
+
+    def _log_prior_of_s(self, s: Any, xp: Any) -> Any:
+        first, last = self._arc(s, xp)
+        return xp.log(s * (last - first))
 
     def _arc(self, s: Any, xp: Any) -> tuple[Any, Any]:
         """The angles between which (σ, τ_assessor), at length s, lies inside the priors."""
