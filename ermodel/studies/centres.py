@@ -13,9 +13,9 @@ DRAWS = 501  # odd, so that no chance is exactly a half
 
 def centres(seed: np.random.SeedSequence, shape: Shape) -> Scores:
     league, rng = KnownLeague(simulate_league(shape=shape, seed=seed)), beside(seed)
-    design = league.design()
-    models = {centre: Empirical(design, [centre]) for centre in MIXED}
-    mixture = models["mixture"] = Empirical(design, MIXED)
+    mixture = Empirical(league.design(), MIXED)
+    models = {centre: Empirical(mixture.design, [centre], mixture.fits) for centre in MIXED}
+    models["mixture"] = mixture
     flags = {
         name: league.score_flags(model.exact_effects, draw_effects(model, DRAWS, rng))
         for name, model in models.items()

@@ -50,7 +50,7 @@ def test_a_survey_has_one_centre_and_a_rankability(method):
 def test_the_summary_states_the_centre_the_spread_and_the_weights():
     ranking = schools(method="empirical", centre="mixture")
     text, small = ranking.summary(), ranking.centre().iloc[0]
-    assert f"Centre: {small['centre']:.2f} (90%: {small['centre_low']:.2f} to" in text
+    assert f"Centre: {small['centre']:.1f} (90%: {small['centre_low']:.1f} to" in text
     assert "at size 400." in text
     assert f"Akaike weights: line {ranking.akaike_weights['line']:.2f}" in text
 

@@ -1,6 +1,6 @@
 """The empirical method for normal data: τ by maximum likelihood, β by generalised least squares."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,9 +40,11 @@ class Empirical(Hierarchy):
     sampler = "direct"
     likelihood: Normal
 
-    def __init__(self, design: Design, centres: Sequence[str]) -> None:
+    def __init__(
+        self, design: Design, centres: Sequence[str], known: Mapping[str, Estimate] | None = None
+    ) -> None:
         super().__init__(design, centres)
-        self.fits = {centre: self._estimate(centre) for centre in centres}
+        self.fits = {c: (known or {}).get(c) or self._estimate(c) for c in centres}
         self.no_spread = any(fit.tau == 0 for fit in self.fits.values())
 
     @cached_property
