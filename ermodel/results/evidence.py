@@ -116,6 +116,9 @@ def _levels(observed: Floats) -> tuple[Floats, bool]:
     whole = bool((observed == np.rint(observed)).all())
     if whole and np.ptp(observed) < MOST_LEVELS:
         return np.arange(observed.min(), observed.max() + 1.0), False
+    values = np.unique(observed)
+    if not whole and len(values) <= min(MOST_LEVELS, observed.size / 3):  # such as half grades
+        return values, False
     low, high = np.quantile(observed, [0.01, 0.99])
     if whole:  # so that every bin holds as many whole numbers
         step = np.ceil((high - low + 1) / BINS)

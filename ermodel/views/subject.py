@@ -78,6 +78,12 @@ class Subject:
         return int(np.isin(self.groups, ["funded", "won"]).sum())
 
     @property
+    def undecided(self) -> tuple[int, int]:
+        """The first and last place that is left open; if none is, the two about the focus."""
+        places = np.flatnonzero(np.isin(self.groups, UNDECIDED)).tolist()
+        return (places[0], places[-1]) if places else (self.focus - 1, self.focus)
+
+    @property
     def size(self) -> str | None:
         """The column of sizes or efforts, if the fit has them."""
         if self.fit is None or not self.fit.has_centre:
@@ -137,8 +143,7 @@ class Subject:
 
     def _around_focus(self, most: int) -> Ints:
         """Neighbours; or, where those would all be undecided, even steps across the undecided."""
-        open_ = np.flatnonzero(np.isin(self.groups, UNDECIDED))
-        low, high = (open_[0], open_[-1]) if len(open_) else (self.focus - 1, self.focus)
+        low, high = self.undecided
         step = 1 if len(self) <= most else -(-(high - low + 1) // (most - 2))
         reach = step * (most - 1)
         first = int(np.clip((low + high + 1 - reach) // 2, 0, max(len(self) - 1 - reach, 0)))

@@ -25,7 +25,7 @@ def test_a_long_table_keeps_its_ends_and_counts_what_it_skips():
     page = ranking._repr_html_()
     assert page.count("<tr>") == 1 + 20
     assert "… 580 more" in page
-    assert all(f"<tr><td>{label}</td>" in page for label in ranking.table["unit"].iloc[[0, -1]])
+    assert all(f">{label}</td>" in page for label in ranking.table["unit"].iloc[[0, -1]])
 
 
 def test_labels_are_neither_markup_nor_mathematics():

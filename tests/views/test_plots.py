@@ -113,7 +113,7 @@ def test_every_vote_is_drawn_in_its_proposals_row():
 
 
 def test_the_funnel_has_raw_and_pooled_values_the_centre_and_the_flags():
-    flags = league("bayes").flag(bottom=5)
+    flags = league("bayes").flag(bottom=5, threshold=0.3)
     ax, table = flags.plot().axes[0], flags.table
     drawn = {tuple(point) for line in ax.lines for point in line.get_xydata().tolist()}
     for own, name in [(table, "raw"), (table, "estimate"), (flags.ranking.centre(), "centre")]:
@@ -128,7 +128,7 @@ def test_the_funnel_has_raw_and_pooled_values_the_centre_and_the_flags():
 def test_a_zoom_spans_the_whole_lottery():
     decision = draws(600).fund("30%")
     group = decision.table.set_index("unit")["group"]
-    assert (group == "lottery").sum() > 30
+    assert (group == "lottery").sum() > 42
     shown = group[rows(decision.plot().axes[1])]
     assert (shown.iloc[0], shown.iloc[-1]) == ("funded", "rejected")
 

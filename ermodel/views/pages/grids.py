@@ -42,7 +42,8 @@ class Column:
     def kind(self) -> str:
         """Its class in the style sheet. Long texts get room, where a browser would squeeze them."""
         longest = max(map(len, self.cells), default=0)
-        return "n" if self.numeric else "wide" if longest > 40 else "medium" * (longest > 15)
+        width = "wide" if longest > 40 else "medium" if longest > 15 else "short"
+        return "n" if self.numeric else width
 
 
 @dataclass(frozen=True)

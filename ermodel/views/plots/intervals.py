@@ -13,7 +13,7 @@ from ermodel.results.flags import Naming
 from ermodel.results.funded import Funding
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import INK
-from ermodel.views.plots.marks import CROWD, GREY, Style, key
+from ermodel.views.plots.marks import CROWD, GREY, key
 from ermodel.views.plots.rows import in_rows, named_places
 from ermodel.views.subject import Boundary, Subject
 
@@ -36,13 +36,9 @@ class Intervals:
         thick = marks.bar_width(len(places), 3 if upright else 2) if crowded else 4
         bars = [(self.outer, thick, 0.3) if crowded else (self.outer, 1, 0.9)]
         bars += [(self.inner, thick, 0.85 if crowded else 0.55)] if self.inner else []
-        for (low, high), width, strength in bars:
-            style: Style = {
-                "colors": marks.colours(groups, strength),
-                "lw": width,
-                "rasterized": bitmap,
-            }
-            (ax.vlines if upright else ax.hlines)(at, low[places], high[places], **style)
+        for ends, width, strength in bars:
+            colours = marks.colours(groups, strength)
+            marks.bars(ax, at, [end[places] for end in ends], upright, colors=colours, lw=width)
         x, y = (at, self.point[places]) if upright else (self.point[places], at)
         if crowded:
             ax.plot(x, y, "o", color=INK, ms=max(thick, 1), mew=0, rasterized=bitmap)
@@ -98,7 +94,7 @@ def chances(sheet: SubFigure, subject: Subject, *, units: object = None) -> floa
     def paint(ax: Axes, places: Ints, at: Ints, crowded: bool) -> None:
         width = marks.bar_width(len(places)) if crowded else 7
         colours, bitmap = marks.colours(subject.groups[places]), len(places) > CROWD
-        ax.hlines(at, 0, chance[places], colors=colours, lw=width, rasterized=bitmap)
+        marks.bars(ax, at, [0 * chance[places], chance[places]], False, colors=colours, lw=width)
         if funding:
             given = subject["chance"][places]
             ax.plot(given, at, "|", color=INK, ms=width + 1, mew=1.5, rasterized=bitmap)

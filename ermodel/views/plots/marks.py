@@ -7,6 +7,7 @@ from unicodedata import east_asian_width
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.collections import LineCollection
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
@@ -43,9 +44,15 @@ CROWD = 600  # marks beyond which they are drawn as a bitmap
 def short(label: str, longest: int = LONGEST) -> str:
     """The label on one line, with its middle cut out if it is long."""
     text = printable(label)
-    broad = sum(east_asian_width(c) in "WF" or c in "MW" for c in text) / max(len(text), 1)
-    room = int(longest / (1 + 0.8 * broad))
+    room = int(longest * len(text) / breadth(text)) if text else 0
     return text if len(text) <= room else f"{text[: room - room // 3 - 1]}…{text[-(room // 3) :]}"
+
+
+def breadth(text: str) -> float:
+    """Roughly how many ordinary letters the text is as wide as."""
+    return sum(
+        1.8 if east_asian_width(c) in "WF" or c in "MWm" else 1 + c.isupper() / 5 for c in text
+    )
 
 
 def labels(names: Sequence[str], places: Ints, longest: int = LONGEST) -> list[str]:
@@ -76,6 +83,13 @@ def dots(ax: Axes, x: Floats, y: Floats | Ints, groups: Any, size: float = 5, **
         if (own := groups == group).any():
             look = {"color": colour, "ms": size, "mew": 0, "rasterized": len(x) > CROWD, **style}
             ax.plot(x[own], y[own], marker, zorder=2.5 if colour == GREY else 5, **look)
+
+
+def bars(ax: Axes, at: Floats | Ints, ends: Sequence[Floats], upright: bool, **style: Any) -> None:
+    """Like `hlines` or `vlines`, which take ten times as long on a large table."""
+    segments = np.stack([np.column_stack([end, at]) for end in ends], axis=1)
+    segments = segments[..., ::-1] if upright else segments
+    ax.add_collection(LineCollection(list(segments), rasterized=len(at) > CROWD, **style))
 
 
 def dot_size(count: int) -> float:
@@ -148,31 +162,3 @@ def plain_numbers(axis: Axis) -> None:
 
 def percentages(axis: Axis) -> None:
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.3g}%"))
-
-
-def name_in_margin(ax: Axes, x: Floats, y: Floats, texts: list[str], inches: float) -> None:
-    """Label points in the right margin of axes about `inches` high, whose limits are final."""
-    heights = (ax.transScale + ax.transLimits).transform(np.column_stack([x, y]))[:, 1]
-    order = np.argsort(heights[::-1], kind="stable")
-    order = len(order) - 1 - order  # so that points at one height are named in the order given
-    gap = min(0.15 / inches, 1 / max(len(order), 1))
-    leader = {"arrowstyle": "-", "color": "#00000040", "lw": 0.5, "shrinkB": 3, "relpos": (0, 0.5)}
-    for point, height in zip(order, spread(heights[order], gap), strict=True):
-        ax.annotate(
-            texts[point],
-            (x[point], y[point]),
-            (1.03, height),
-            textcoords="axes fraction",
-            va="center",
-            size=8,
-            arrowprops={**leader, "patchA": None},
-        )
-
-
-def spread(rising: Floats, gap: float) -> Floats:
-    """The positions in 0..1 nearest to these that are at least `gap` apart."""
-    from scipy.optimize import isotonic_regression
-
-    steps = gap * np.arange(len(rising))
-    packed = isotonic_regression(rising - steps).x if len(rising) else rising
-    return np.asarray(np.clip(packed, gap / 2, 1 + gap / 2 - gap * len(rising)) + steps)

@@ -10,7 +10,7 @@ from ermodel.arrays import Ints
 from ermodel.views.plots.marks import GREY, labels, whole_ticks
 from ermodel.views.subject import Subject
 
-NAMED, ZOOMED = 50, 30  # rows with names: in a whole table, and in a zoom
+NAMED, ZOOMED, MOST_ZOOMED = 50, 30, 42  # rows with names: in a whole table, and in a zoom
 ROW, OVERVIEW = 0.155, 2.0  # inches
 
 # Draws the units in these places at these heights; the flag is set in an overview.
@@ -18,7 +18,9 @@ Painter = Callable[[Axes, Ints, Ints, bool], None]
 
 
 def named_places(subject: Subject, units: object) -> Ints:
-    return subject.choose(units, NAMED if len(subject) <= NAMED else ZOOMED)
+    low, high = subject.undecided
+    zoom = int(np.clip(high - low + 5, ZOOMED, MOST_ZOOMED))
+    return subject.choose(units, NAMED if len(subject) <= NAMED else zoom)
 
 
 def in_rows(

@@ -7,13 +7,14 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import NullLocator
 
 from ermodel.arrays import Floats, Ints
-from ermodel.views.plots import marks
+from ermodel.views.plots import marks, names
 from ermodel.views.plots.canvas import FAINT, INK
 from ermodel.views.plots.intervals import chance_of, direction, rank_intervals
 from ermodel.views.plots.marks import CROWD, SKY, Style, key
 from ermodel.views.subject import Subject
 
 HEIGHT, NAMES = 3.6, 15
+LETTERS = 150  # of names that fit among the points; more go in the margin
 
 
 def funnel(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
@@ -94,7 +95,11 @@ def _named(subject: Subject, units: object) -> Ints:
 def _finish(ax: Axes, subject: Subject, x: Floats, y: Floats, named: Ints) -> None:
     marks.size_axis(ax, subject[str(subject.size)], str(subject.size))
     ax.autoscale_view()
-    marks.name_in_margin(ax, x[named], y[named], marks.labels(subject.names, named, 26), HEIGHT)
+    texts = marks.labels(subject.names, named, 26)
+    if sum(map(marks.breadth, texts)) > LETTERS:
+        names.in_margin(ax, x[named], y[named], texts, HEIGHT)
+    else:
+        names.beside(ax, x, y, named, texts, HEIGHT)
 
 
 def _log_if_lopsided(ax: Axes, raw: Floats, pooled: Floats) -> str:

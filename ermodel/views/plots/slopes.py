@@ -5,7 +5,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import SubFigure
 
 from ermodel.tables import Votes
-from ermodel.views.plots import marks
+from ermodel.views.plots import marks, names
 from ermodel.views.plots.rows import NAMED, ROW
 from ermodel.views.subject import Subject
 
@@ -37,7 +37,7 @@ def slopes(sheet: SubFigure, subject: Subject, *, units: object = None) -> float
     keys = [*marks.group_keys(subject.groups), *marks.cut(ax, subject.boundary(), upright=False)]
     height = max(ROW * (len(named) + 1), 2.4 if count < 12 else 4.2)
     x, y = paths[named, 2].T
-    marks.name_in_margin(ax, x, y, marks.labels(subject.names, named), height)
+    names.in_margin(ax, x, y, marks.labels(subject.names, named), height)
     if movers:
         ax.set_title(f"The {MOVERS} of {count:,} that the model moves furthest are named")
     marks.title(sheet, f"From {raw} to expected rank", subject)

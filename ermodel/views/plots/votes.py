@@ -95,6 +95,7 @@ def _cloud(ax: Axes, grade: Floats, y: Ints, counts: Ints, colours: list[str]) -
     step = np.diff(np.unique(grade)).min(initial=1)
     x = grade[each] + step * np.random.default_rng(0).uniform(-0.3, 0.3, len(each))
     tints, alpha = np.array(colours)[each], np.clip(3000 / len(each), 0.15, 0.7)
+    size = 3 if len(each) < 1000 else 1.8
     for tint in dict.fromkeys(colours):
         own = tints == tint
-        ax.plot(x[own], y[each][own], "o", color=tint, ms=1.8, mew=0, alpha=alpha, rasterized=True)
+        ax.plot(x[own], y[each][own], "o", color=tint, ms=size, mew=0, alpha=alpha, rasterized=True)
