@@ -10,7 +10,6 @@ from ermodel.models.panel.design import Design, group_means
 from ermodel.results.check import Check
 from ermodel.results.fit import Fit
 from ermodel.tables import Votes
-from ermodel.tables.wording import counted
 
 LENIENCY = ("leniency", "leniency_low", "leniency_high")
 
@@ -50,8 +49,8 @@ def _of_leniency(table: pd.DataFrame, latent: bool) -> list[str]:
     kind, harsh = (table["leniency_low"] > 0).sum(), (table["leniency_high"] < 0).sum()
     unit = "on the ordinal model's latent scale" if latent else "in grade points"
     return [
-        f"Of {counted(len(table), 'assessor')}, {kind:,} clearly kinder and {harsh:,} clearly "
-        "harsher than the average one. The ranking allows for that.",
+        f"Clearly kinder than the average assessor: {kind:,} of {len(table):,}. Clearly harsher: "
+        f"{harsh:,}. The ranking allows for leniency.",
         f"leniency is how much better an assessor grades than the average one would, {unit}, with "
         "its 90% interval. Unlike mean_grade, it allows for which proposals they read.",
     ]

@@ -74,12 +74,12 @@ def sentences(changes: pd.DataFrame, refits: pd.DataFrame, rule: str, when: str)
     firm, labels = changes[~changes["borderline"]], ["proposal", "panel"]
     moved = len(firm.filter(labels).drop_duplicates())
     unsure = len(changes.filter(labels).drop_duplicates()) - moved
-    verb = f"chance moves by {NOTABLE} or more" if rule == "probability" else "group changes"
+    what = f"a chance that moves by {NOTABLE} or more" if rule == "probability" else "another group"
     skipped = refits[refits["changed"].isna()]
     lines = []
     if len(skipped) < len(refits):
-        count = f"for {counted(moved, 'proposal')}" if moved else "clearly for no proposal"
-        lines.append(f"{when}, the {verb} {count}.")
+        who = counted(moved, "proposal") if moved else "no proposal"
+        lines.append(f"{when}, {who} {'get' if moved > 1 else 'gets'} {what}.")
     if changes["borderline"].any():
         more = f" They add {counted(unsure, 'proposal')}." if unsure else ""
         lines.append(

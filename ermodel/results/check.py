@@ -102,6 +102,6 @@ def _lines(table: pd.DataFrame, rows: int | None) -> list[str]:
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" * value
-    if pd.isna(value):  # type: ignore[call-overload]
+    if pd.isna(value):
         return ""
     return f"{value:z.2f}" if isinstance(value, float) else str(value)

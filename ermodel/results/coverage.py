@@ -47,11 +47,12 @@ def coverage(fit: Fit, votes: Votes) -> Coverage:
 
     links = unconnected_note(votes) or ["Shared assessors link every proposal to every other."]
     counts = (
-        f"The usual proposal has {counted(usual, 'assessor')}; the fewest is {readers.min():,} "
-        f"and the most is {readers.max():,}."
+        f"Proposals have {readers.min():,} to {readers.max():,} assessors, and usually {usual:,}."
+        if np.ptp(readers)
+        else f"Every proposal has {counted(usual, 'assessor')}."
     )
     few = table["few_votes"].sum()
-    limit = "only one assessor" if most == 1 else f"{most:,} or fewer"
+    limit = "only one assessor" if most == 1 else f"{most:,} assessors or fewer"
     thin = (
         f"With {limit}, and so with less certain ranks: {counted(few, 'proposal')}."
         if few

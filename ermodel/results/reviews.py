@@ -8,12 +8,11 @@ from ermodel.results.assessors import Assessors, assessors
 from ermodel.results.centres import Centres
 from ermodel.results.check import Check, PanelChecks, votes_of
 from ermodel.results.coverage import Coverage, coverage
-from ermodel.results.fit import Fit
 from ermodel.results.reliability import Reliability, reliability
 from ermodel.results.robustness import Robustness
 
 
-class Reviews(Fit, Robustness):
+class Reviews(Centres, Robustness):
     """The part of a `Ranking` that answers a panel chair's questions."""
 
     def assessors(self) -> Assessors:
@@ -23,14 +22,14 @@ class Reviews(Fit, Robustness):
     @property
     def rankability(self) -> float:
         """The share of the table's spread that is real: τ² / (τ² + median sampling variance)."""
-        if getattr(self, "has_centre", False):
-            return float(Centres.rankability.fget(self))
+        if self.has_centre:
+            return super().rankability
         draws = thinned(self.posterior, self.posterior.model.work)
         return posterior_rankability(drawn["theta"] for drawn in draws)
 
     def reliability(self) -> Reliability:
         """Rankability and, for votes, the ICC, each with a sentence that says what it means."""
-        return reliability(self, Reviews.rankability.fget(self))
+        return reliability(self, self.rankability)
 
     def design(self) -> Coverage:
         """The groups of proposals with no assessor in common, and the proposals with few votes."""

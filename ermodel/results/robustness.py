@@ -19,7 +19,7 @@ from ermodel.results.funded import Funding
 from ermodel.results.funding import Fundable
 from ermodel.tables import Votes
 from ermodel.tables.values import texts_of
-from ermodel.tables.wording import counted, nearest, option, quote
+from ermodel.tables.wording import nearest, option, quote
 
 MAX_LEFT_OUT = 100  # assessors that are each left out unasked; each costs a fit
 
@@ -62,7 +62,8 @@ class Robustness(Fundable):
                 f"A saved fit does not hold the code of your model {spec.name}, so it cannot be "
                 "fitted again. Check influence on a new fit."
             )
-        when = f"With each of {counted(len(names), 'assessor')} left out in turn"
+        who = f"each of {len(names):,} assessors in turn" if len(names) > 1 else "this assessor"
+        when = f"Without {who}"
         return Influence(self, *_compared(cases, "assessor", when, funding))
 
     def sensitivity(
@@ -88,7 +89,7 @@ class Robustness(Fundable):
             for panel, fit, decisions in self._decided(places, funding)
             for variant in ["default"] * isinstance(fit.spec, OwnSpec) + variants
         ]
-        when = "Under one or more of the other models and priors"
+        when = "Across these variants"
         return Sensitivity(self, *_compared(cases, "variant", when, funding))
 
     def _decided(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ermodel.arrays import Floats
+from ermodel.models.panel.design import group_means
 from ermodel.models.panel.spec import PanelSpec
 from ermodel.ranks.spans import average_ranks, rank
 from ermodel.studies.call import simulate_call
@@ -37,7 +38,7 @@ def wrongly_funded(seed: np.random.SeedSequence, readers: str, leniency_sd: floa
     for method, spec in MODELS.items():
         model = spec.build(votes)
         expected_rank = rank(draw_effects(model, DRAWS, rng)).middle.mean(axis=0)
-        own = _errors(-expected_rank, truth)
+        own = _errors(-group_means(model.classes, expected_rank)[model.classes], truth)
         own["fewer than averages"] = plain["wrongly funded"] - own["wrongly funded"]
         scores |= {(method, measure): value for measure, value in own.items()}
     return scores
@@ -47,7 +48,7 @@ def _errors(merit: Floats, truth: Floats) -> dict[str, float]:
     """If the best by `merit` are funded, with no lottery but among exact ties."""
     right = among_top(merit, PLACES) @ among_top(truth, PLACES)
     gaps = average_ranks(merit) - average_ranks(truth)
-    return {"wrongly funded": PLACES - right, "ranks off": np.abs(gaps).mean()}
+    return {"wrongly funded": PLACES - float(right), "ranks off": np.abs(gaps).mean()}
 
 
 STUDY = Study(

@@ -14,6 +14,9 @@ from scipy.special import chdtrc
 
 from ermodel.api.panel import fit_panel
 from ermodel.arrays import Arrays, Floats, Ints
+from ermodel.checks.draws import thinned
+from ermodel.ranks.spans import rank
+from ermodel.ranks.tally import Batch, Layout, Tally
 from ermodel.studies.simulated import numbered
 from ermodel.studies.study import Arm, Scores, Study, beside
 
@@ -45,9 +48,10 @@ def from_priors(rng: np.random.Generator, likelihood: str, panels: int = 1) -> C
         grade: Any = rng.normal(centre + theta[proposal] + view + gamma[panel], sigma)
         if likelihood == "ordinal":
             grade = 1 + np.searchsorted(np.sort(rng.normal(centre, CUT_POINTS, top - 1)), grade)
-        # The prior has a floor on the noise. And a fit has no cut-point for an unused grade, so
-        # such calls are drawn again: a choice made on the votes alone leaves the posterior as it is.
-        if np.hypot(sigma, tau_assessor) > (top - 1) / 1000 and len(set(grade)) >= TOPS["ordinal"]:
+        # A fit has no cut-point for an unused grade, so such a call is drawn again. A choice
+        # that is made on the votes alone leaves the posterior as it is.
+        all_used = likelihood == "normal" or len(set(grade)) == top
+        if all_used and np.hypot(sigma, tau_assessor) > (top - 1) / 1000:  # the prior's floor
             break
     votes = {
         "proposal": numbered("P", PROPOSALS)[proposal],
@@ -58,6 +62,7 @@ def from_priors(rng: np.random.Generator, likelihood: str, panels: int = 1) -> C
     priors = {**dict.fromkeys([*spreads, "tau_panel"], SPREAD), "leniency": LENIENCY}
     priors |= {"centre": centre, "cut_points": CUT_POINTS}
     options = {"likelihood": likelihood, "best": "high", "scale": f"1-{top}", "priors": priors}
+    options["sampler"] = "nuts" if likelihood == "ordinal" else "auto"
     if panels > 1:
         votes["panel"], spreads["tau_panel"] = numbered("Panel ", panels)[panel], tau_panel
         options["assessor_labels"] = "shared"
@@ -71,10 +76,12 @@ def calibrate(seed: np.random.SeedSequence, likelihood: str, panels: int) -> Sco
 def score(call: Call, rng: np.random.Generator) -> Scores:
     """Where the truth falls among the draws, and in the rank intervals. No fit is left out."""
     ranking: Any = fit_panel(call.votes, **call.options, seed=int(rng.integers(2**32)), quiet=True)
-    labels = {"proposal": numbered("P", PROPOSALS), "assessor": numbered("A", ASSESSORS)}
-    posterior = ranking.idata["posterior"].to_dataset().sel(labels).stack(sample=("chain", "draw"))
-    kept = np.linspace(0, posterior.sizes["sample"] - 1, KEPT).astype(int)
-    draws = {name: posterior[name].to_numpy().T[kept] for name in call.truth}
+    chunks = list(thinned(ranking.posterior, len(call.votes)))
+    every = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in call.truth}
+    order = np.argsort(ranking.data.units.names)  # that of the truth
+    every["theta"] = every["theta"][:, order]
+    kept = np.linspace(0, len(every["theta"]) - 1, KEPT).astype(int)
+    draws = {name: values[kept] for name, values in every.items()}
 
     averages = call.votes.groupby("proposal")["grade"].mean().to_numpy()
     true, drawn = _quantities(call.truth, averages), _quantities(draws, averages)
@@ -83,12 +90,11 @@ def score(call: Call, rng: np.random.Generator) -> Scores:
         tenth = np.sum(drawn[name] < value) * BINS // (KEPT + 1)
         scores |= {(name, each): 100.0 * (at == tenth) for at, each in enumerate(TENTHS)}
 
-    table = ranking.table.set_index("proposal").loc[labels["proposal"]]
-    at_most = ranking.rank_probabilities(cumulative=True).to_pandas()
-    at_most = np.pad(at_most.loc[labels["proposal"]].to_numpy(), ((0, 0), (1, 0)))
+    tally = _tally(every["theta"], ranking.posterior.classes[order])
+    at_most = np.pad(tally.cumulative(), ((0, 0), (1, 0)))
     true_rank = np.argsort(np.argsort(-call.truth["theta"])) + 1
     for tail in (25, 5):
-        ends = table[f"rank_q{tail:02}"].to_numpy(), table[f"rank_q{100 - tail}"].to_numpy()
+        ends = tally.quantile(tail / 100), tally.quantile(1 - tail / 100)
         figures = coverage(at_most, ends, true_rank, tail / 100)
         scores |= {(f"{100 - 2 * tail}% ranks", name): v for name, v in figures.items()}
     return scores
@@ -135,6 +141,12 @@ def _readers(rng: np.random.Generator) -> Ints:
             return readers
 
 
+def _tally(theta: Floats, classes: Ints) -> Tally:
+    batch, spans = Batch(Layout(classes, PROPOSALS, np.ones(PROPOSALS), ())), rank(theta)
+    batch.add(spans, spans.middle)
+    return batch.close()
+
+
 def _quantities(values: Arrays, averages: Floats) -> Arrays:
     theta, nu = values["theta"].T, values["nu"].T
     s = np.hypot(values["sigma"], values["tau_assessor"])
@@ -156,4 +168,5 @@ STUDY = Study(
         Arm(calibrate, {"likelihood": "ordinal", "panels": 1}, one_in=2),
     ],
     replicates=1000,
+    conclude=with_uniformity,
 )
