@@ -7,12 +7,13 @@ import pandas as pd
 import xarray as xr
 
 from ermodel.arrays import Floats
+from ermodel.errors import InputError
 from ermodel.results.fit import Fit
 from ermodel.tables import League
 
 ELEMENTS = 6  # checked in each long vector; the verdict itself covers all that were sampled
 WORKING_COPIES = ("_std", "_white")  # marks in the names of rescaled copies of other parameters
-PREDICTIONS = 50  # in each chain
+PREDICTIONS, PREDICTED = 50, 10_000_000  # the most draws in each chain, and values in all
 MOST_LEVELS, BINS = 12, 15
 
 
@@ -97,7 +98,7 @@ class Replication:
 
 def replicate(fit: Fit) -> Replication:
     """The posterior predictive check, on the model's first observed variable."""
-    tree, data = fit.predictive(PREDICTIONS), fit.data
+    tree, data = _predictive(fit), fit.data
     name = str(next(iter(tree["observed_data"].data_vars)))
     observed = tree["observed_data"][name].to_numpy().ravel()
     predicted = tree["posterior_predictive"][name].to_numpy().reshape(-1, observed.size)
@@ -110,6 +111,15 @@ def replicate(fit: Fit) -> Replication:
     every = np.searchsorted(cuts, np.vstack([observed, predicted]))
     counts = np.array([np.bincount(row, minlength=len(levels)) for row in every], dtype=float)
     return Replication(name, levels, binned, counts[0], counts[1:])
+
+
+def _predictive(fit: Fit) -> xr.DataTree:
+    size = sum(values.size for values in fit.posterior.model.observed().values())
+    draws = np.clip(PREDICTED // (size * fit.diagnostics.chains), 1, PREDICTIONS)
+    try:
+        return fit.predictive(int(draws))
+    except NotImplementedError:  # as in a user's model with a density but no way to draw from it
+        raise InputError("This model cannot simulate data, so there is no such check.") from None
 
 
 def _levels(observed: Floats) -> tuple[Floats, bool]:

@@ -34,7 +34,7 @@ def write_report(result: Result, path: Path, anonymise: bool) -> None:
     with workshop(path) as folder:
         _check_replaceable(path)
         made = folder / "report.html"
-        made.write_text(report(result, anonymise), encoding="utf-8", newline="\n")
+        made.write_text(report(result, anonymise), encoding="utf-8", errors="replace", newline="\n")
         move(made, path)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ermodel.errors import InputError
 from ermodel.results import evidence
 from ermodel.results.coverage import Coverage
 from ermodel.tables import Votes
@@ -101,9 +102,12 @@ def diagnostics(subject: Subject, illustrated: bool) -> list[Block]:
     if has_chains(subject):
         plots = pictures(subject, ("trace",) * illustrated)
         blocks += [_parameters(fit), Block(pictures=plots), _rounds(fit)]
-    if plots := pictures(subject, ("predictive",) * illustrated):
-        blocks.append(Block("Does the model fit the data?", pictures=plots))
-    return blocks
+    heading = "Does the model fit the data?"
+    try:
+        plots = pictures(subject, ("predictive",) * illustrated)
+    except InputError as error:
+        return [*blocks, Block(heading, [str(error)])]
+    return [*blocks, Block(heading, pictures=plots)] if plots else blocks
 
 
 def _as_words(text: str) -> str:
