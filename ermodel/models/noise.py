@@ -29,9 +29,14 @@ def normal(shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
 
 
 def _levels(shape: tuple[int, ...], rng: np.random.Generator) -> NDArray[np.uint16]:
-    """A fixed hypercube, each column shifted at random. The sum wraps around at LEVELS."""
-    shifts = rng.integers(LEVELS, size=shape[-1], dtype=np.uint16)
-    return (_hypercube(int(np.prod(shape[:-1])), shape[-1]) + shifts).reshape(shape)
+    """A fixed hypercube with its columns shifted at random; the sum wraps around at LEVELS.
+
+    Its rows are shuffled too, or the results of two calls would move in step.
+    """
+    draws, units = int(np.prod(shape[:-1])), shape[-1]
+    levels = _hypercube(draws, units)[rng.permutation(draws)]
+    levels += rng.integers(LEVELS, size=units, dtype=np.uint16)
+    return levels.reshape(shape)
 
 
 @lru_cache(maxsize=16)

@@ -48,6 +48,12 @@ def near(position: float, levels: int) -> tuple[int, ...]:
     return tuple((round(position) + widening_steps(levels // 8 + 1)).tolist())
 
 
+def _both_ends(units: int) -> tuple[int, ...]:
+    """Marks that crowd towards the first and the last rank, where uncertain units pile up."""
+    steps = np.geomspace(1, units / 6, 16).astype(int)
+    return (*steps.tolist(), *(units - steps).tolist())
+
+
 @dataclass(frozen=True)
 class Look:
     ranks: Tally
@@ -72,7 +78,8 @@ class Counter:
         self.lattice = Lattice.covering(pilot)
         typical_rank = np.median(rank(pilot).middle, axis=0)
         typical_effect = self.lattice.position(np.median(pilot, axis=0)).clip(1, LATTICE_LEVELS)
-        self._ranks = Layout(classes, len(classes), typical_rank, focus.ranks)
+        marks = (*focus.ranks, *_both_ends(len(classes)))
+        self._ranks = Layout(classes, len(classes), typical_rank, marks)
         self._effects = Layout(classes, LATTICE_LEVELS, typical_effect, focus.effects)
 
     def count(self, chunks: Iterable[Floats], earlier: Look | None = None) -> Look:

@@ -90,14 +90,15 @@ class Tally:
 
     def quantile(self, q: float) -> Ints:
         """The smallest position r with P(position <= r) >= q."""
-        marks = self.layout.at_marks.edges
-        reached = np.argmax(self.at_marks.mean >= q - ROUNDING, axis=1)
-        position = marks[reached]
-        if self.layout.around is not None:
-            # The exact counts have the last word, so that quantiles agree with decisions.
-            after = np.concatenate([[0], marks])[reached] + 1
-            position = np.clip(self._interpolated(self.layout.around, q), after, position)
-        return np.asarray(position[self.layout.classes])
+        marks, around = self.layout.at_marks, self.layout.around
+        low, below, high, reached = _bracket(marks, self.at_marks.mean, q)
+        if around is not None:
+            # Both sets of counts are exact at their edges: interpolate between the closest.
+            other = _bracket(around, self._shares().cumsum(axis=1), q)
+            low, below = np.where(other[0] > low, other[:2], (low, below))
+            high, reached = np.where(other[2] < high, other[2:], (high, reached))
+        position = low + (high - low) * (q - ROUNDING - below) / (reached - below)
+        return np.asarray(np.ceil(position).astype(int)[self.layout.classes])
 
     def mean_of(self, function: Callable[[Floats], Floats]) -> Floats:
         """The mean of a smooth function of the position, where there are many levels."""
@@ -119,15 +120,13 @@ class Tally:
     def _shares(self) -> Floats:
         return np.asarray(self.around / (self.draws * self.layout.sizes[:, None]))
 
-    def _interpolated(self, bins: Bins, q: float) -> Ints:
-        shares = self._shares()
-        at_most = shares.cumsum(axis=1)
-        reached = np.argmax(at_most >= q - ROUNDING, axis=1)
-        row = np.arange(len(reached))
-        high = np.minimum(bins.edges[reached] + bins.origin, self.layout.levels)
-        low = np.maximum(bins.edges[reached - 1] + bins.origin, 0)
-        surplus = (at_most[row, reached] - q + ROUNDING) / shares[row, reached]
-        return np.asarray(np.ceil(high - surplus * (high - low)), dtype=int)
+
+def _bracket(bins: Bins, at_most: Floats, q: float) -> tuple[Ints, Floats, Ints, Floats]:
+    """Each class's last edge short of the share q, and the next, each with its share."""
+    first, row = np.argmax(at_most >= q - ROUNDING, axis=1), np.arange(len(at_most))
+    low = np.where(first > 0, bins.edges[first - 1] + bins.origin, 0)
+    below = np.where(first > 0, at_most[row, first - 1], 0)
+    return low, below, bins.edges[first] + bins.origin, at_most[row, first]
 
 
 class Batch:

@@ -17,6 +17,7 @@ from ermodel.sampling.settings import Settings
 
 # The numbers of the random streams; 0 is the fit's own.
 CHAIN_STREAM, EFFECT_STREAM, PILOT_STREAM, PARAMETER_STREAM, PREDICTION_STREAM = range(1, 6)
+FALLBACK_PATIENCE = 4  # rounds, after which a fast form gives way to NUTS
 BATCHES = 32  # in a round, if the chains mix well enough
 BATCH_ESS = 12  # the effective draws that a batch needs to be nearly independent of the next
 CHUNK = 200_000  # values drawn at once, to stay in the cache
@@ -36,12 +37,12 @@ class Posterior:
             model = model.fallback
         sampler = _choose_sampler(model, settings)
         if chains is None:
-            chains = converge(sampler)
+            chains = converge(sampler, patience=FALLBACK_PATIENCE if model.fallback else None)
             sound = chains.diagnostics.converged and model.trusts(chains.run.flat())
             if model.fallback and not sound:
                 model = model.fallback
                 sampler = _choose_sampler(model, settings)
-                chains = converge(sampler, chains.diagnostics.rounds)
+                chains = converge(sampler, earlier=chains.diagnostics.rounds)
         self.model, self.settings, self.chains, self._sampler = model, settings, chains, sampler
         self.classes, self.final = model.classes, model.final
         self.cheap, self.quiet = sampler.cheap, settings.quiet
