@@ -98,6 +98,27 @@ def test_a_sheet_for_each_panel_gives_the_long_table(wide, workbook):
     assert votes.account.left_out == ("No vote in 2 cells: 2 blank.",)
 
 
+def test_a_sheet_of_amounts_is_no_panel_under_a_wildcard(wide, workbook, refused):
+    amounts = wide[["proposal"]].assign(Title="On moss", Requested=250_000)
+    sheets = {"Votes": named(wide).to_csv(index=False), "Amounts": amounts.to_csv(index=False)}
+    book = workbook(sheets)
+    for info in (None, f"{book}:Amounts"):
+        votes = read(book, assessor_columns="*", info=info)
+        assert votes.sha256() == read(melted(named(wide))).sha256()
+
+    # Years from 1 to 4 look like grades.
+    workbook(sheets | {"Amounts": amounts.assign(Years=[1, 2, 3, 4] * 2).to_csv(index=False)})
+    options = {"assessor_columns": "*", "info": f"{book}:Amounts"}
+    refused(["sheet 'Amounts'", "--sheet"], read, book, **options)
+    assert read(book, sheet="Votes", **options).sha256() == votes.sha256()
+
+
+def test_a_column_of_names_under_a_wildcard_is_questioned(wide, refused):
+    table = named(wide).assign(Leader=[f"Dr {letter}" for letter in "STUVWXYZ"])
+    refused(["'Leader' holds text", "--drop"], read, table, assessor_columns="*")
+    assert len(read(table, assessor_columns="*", drop="Leader").assessors) == 5
+
+
 def test_long_sheets_are_panels_and_a_refusal_names_the_sheet(long_votes, workbook, refused):
     sheets = {
         "a": long_votes,

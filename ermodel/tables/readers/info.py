@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,18 @@ def join_info(
         texts[unit[unit >= 0]] = column.texts[column.codes[unit >= 0]]
         carried[f"{name} (info)" if name in labels else name] = texts
     return pd.DataFrame(carried, dtype="str"), Spare(table, names, unit)
+
+
+def check_apart(info: object, votes: Table) -> None:
+    """Refuse to take the sheet that `info` names for a panel, just because it could be one."""
+    if info is None or len(votes.sheets) < 2:
+        return
+    file, sheet = _file_and_sheet(info)
+    if sheet and Path(str(file)).name == votes.file and fold(sheet[0]) in map(fold, votes.sheets):
+        raise InputError(
+            f"{votes.file}: sheet {quote(sheet[0])} is the {option('info')}, but could hold votes "
+            f"too. Name the sheets of votes with {option('sheet')}."
+        )
 
 
 def _open(info: object, wanted: Wanted, log: Log) -> Table:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ermodel.errors import InputError
 from ermodel.tables.readers import wide
 from ermodel.tables.readers.log import Log
-from ermodel.tables.readers.roles import Role, Wanted, describe_columns, expand, find_columns
+from ermodel.tables.readers.roles import Role, Wanted, describe_columns, find_columns
 from ermodel.tables.readers.selection import Selection
 from ermodel.tables.readers.sheets import data_sheets
 from ermodel.tables.sources import Source
@@ -81,8 +81,9 @@ class Request:
     def _holds_votes(self, names: list[str]) -> bool:
         """Generous, so that a panel's sheet with a slip in its header is refused, not skipped."""
         if self.patterns:
-            matched = {name for pattern in self.patterns for name in expand(pattern, names)}
-            return len(matched) + bool(self.proposal.candidates(names)) > 1 and bool(matched)
+            labels = self.proposal.candidates(names)
+            matched = wide.possible_assessors(self.patterns, [n for n in names if n not in labels])
+            return len(matched) + bool(labels) > 1
         long = Wanted([self.proposal, self.assessor, self.grade], self.criteria)
         return long(names) > 1 or self._is_wide(names)
 

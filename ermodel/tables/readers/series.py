@@ -20,6 +20,7 @@ _SUMMARY = (
     "title|comments?|notes?|remarks?|year|date|effort"
 )
 _NOT_A_MEMBER = re.compile(rf"(?<![a-z])(?:{_SUMMARY})(?![a-z])")
+_BY_DROP = {"assessor_columns": f", leave the column out with {option('drop')}"}
 ENOUGH_ROWS = 5  # for a column to equal the mean of the others by more than chance
 
 
@@ -92,5 +93,6 @@ def stranger(table: Table, name: str, column: str, reason: str) -> InputError:
     """The refusal for a column that a pattern took in, and that seems not to belong."""
     return InputError(
         f"{table.source}: column {quote(column)} {reason}, so it may not belong in "
-        f"{option(name)}. Narrow that option or, if the column does belong, add its name in full."
+        f"{option(name)}. Narrow that option{_BY_DROP.get(name, '')} or, if the column does "
+        "belong, add its name in full."
     )

@@ -11,6 +11,7 @@ from ermodel.tables.account import Account
 from ermodel.tables.readers import assessors, options
 from ermodel.tables.readers.cells import Cells, is_missing
 from ermodel.tables.readers.grades import Declared, declared_scale, read_grades, weighted_grades
+from ermodel.tables.readers.info import check_apart
 from ermodel.tables.readers.labels import labelled_rows
 from ermodel.tables.readers.layout import Layout, Request
 from ermodel.tables.readers.log import Log
@@ -70,6 +71,8 @@ def read_votes(
     selection, log = Selection.of(sheet, where, drop, keep), Log()
 
     table, layout = request.open(source, selection, log)
+    if not selection.sheet:
+        check_apart(info, table)
     table = _chosen_rows(table, layout, selection, log)
     votes = _validate(table, layout, rules, selection, info, log)
     facts = [votes.describe(), votes.scale.describe(), layout.describe(), *rules.describe()]

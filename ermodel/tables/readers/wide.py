@@ -1,6 +1,7 @@
 """Tell the assessors' columns of a wide sheet of votes from its other columns."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -16,6 +17,7 @@ from ermodel.tables.sources.table import Table
 from ermodel.tables.wording import option, quote, quoted
 
 OPTION = "assessor_columns"
+MOST_OWN_WORDS = 6  # letter grades and codes that only one assessor happens to use
 _STEMS = {"assessor", "grade", "score", "vote", "review", "a", "j", "r", "v"}
 _STEMS.update(SYNONYMS["assessor"].split())
 _NUMBERED = re.compile(r"(\D*?)#?\d+(?:score|grade)?")
@@ -40,6 +42,14 @@ def are_slots(names: Collection[str]) -> bool:
     return 2 <= len(names) <= 4 and len(stems) == 1 and None not in stems
 
 
+def possible_assessors(patterns: Sequence[str], names: Sequence[str]) -> set[str]:
+    """The columns that the patterns take in, but for a Title or an Amount that merely matches."""
+    parts = [*patterns, *comma_list(patterns)]
+    named = {name for part in parts for name in matching(part, names)}
+    matched = {name for part in parts for name in expand(part, names)}
+    return named | {name for name in matched if not describes_row(name)}
+
+
 def assessor_columns(
     table: Table, patterns: Sequence[str], taken: Collection[str], log: Log
 ) -> list[str]:
@@ -48,6 +58,7 @@ def assessor_columns(
     if patterns:
         found = series_columns(table, OPTION, patterns, taken, log)
         trusted = [name for part in comma_list(patterns) for name in matching(part, found)]
+        _check_texts(table, found, trusted)
         _check_ranges(table, found, trusted)
     else:
         found = numbered_assessors(free)
@@ -74,6 +85,16 @@ def _check_leftovers(table: Table, found: list[str], others: list[str]) -> None:
                 f"{table.source}: column {quote(name)} may hold grades, like {quoted(found, 3)}. "
                 f"Say which columns are assessors with {option(OPTION)}."
             )
+
+
+def _check_texts(table: Table, found: list[str], trusted: list[str]) -> None:
+    """Refuse a matched column of names or titles: many words that no other column has."""
+    uses = Counter(text for name in found for text in table[name].texts)
+    for name in found:
+        own = [text for text in table[name].texts if uses[text] == 1]
+        words = np.isnan([any_number(text) for text in own]).sum()
+        if name not in trusted and len(found) > 1 and words > MOST_OWN_WORDS:
+            raise stranger(table, OPTION, name, f"holds text such as {quote(max(own, key=len))}")
 
 
 def _check_ranges(table: Table, found: list[str], trusted: list[str]) -> None:
