@@ -10,7 +10,8 @@ from ermodel.arrays import Floats
 
 LogDensity = Callable[[Floats], Floats]
 
-ADAPTATIONS = 2
+FEWEST_ADAPTATIONS, MOST_ADAPTATIONS = 2, 8
+GOOD_ENOUGH = 0.2  # what the weighted draws are worth, as a share of their number
 ADAPTATION_DRAWS = 100  # for each parameter
 
 
@@ -41,18 +42,21 @@ def fit_proposal(density: LogDensity, size: int, rng: np.random.Generator) -> Pr
     """Start from the mode and its curvature, then match the moments of weighted draws."""
     mode = _mode(density, size)
     proposal = Proposal(mode, _root_from_curvature(density, mode))
-    for _ in range(ADAPTATIONS):
+    for done in range(1, MOST_ADAPTATIONS + 1):
         points = proposal.draw(ADAPTATION_DRAWS * (size + 1), rng)
         log_weights = density(points) - proposal.log_density(points)
         weights = np.exp(log_weights - log_weights.max())
         weights /= weights.sum()
         # A few heavy weights say little about the shape, so they move it only part of the way.
-        trust = 1 / (1 + 5 * size * np.square(weights).sum())
+        worth = 1 / np.square(weights).sum()
+        trust = worth / (worth + 5 * size)
         centre = weights @ points
         gaps = points - centre
         scale = trust * (gaps.T * weights) @ gaps + (1 - trust) * proposal.root @ proposal.root.T
         centre = trust * centre + (1 - trust) * proposal.centre
         proposal = Proposal(centre, np.linalg.cholesky(scale))
+        if done >= FEWEST_ADAPTATIONS and worth >= GOOD_ENOUGH * len(points):
+            break
     return proposal
 
 
@@ -71,11 +75,24 @@ def _mode(density: LogDensity, size: int) -> Floats:
 
 
 def _root_from_curvature(density: LogDensity, mode: Floats) -> Floats:
-    size, step = len(mode), 0.02
-    row, column = step * np.eye(size)[:, None], step * np.eye(size)[None]
+    """By differences over steps as wide as the posterior, so that a cusp does not mislead."""
+    size, steps = len(mode), _widths(density, mode)
+    one, other = np.triu_indices(size)
+    row, column = np.diag(steps)[one] / 2, np.diag(steps)[other] / 2
     corners = mode + np.stack([row + column, row - column, column - row, -row - column])
-    values = density(corners.reshape(-1, size)).reshape(4, size, size)
+    values = density(corners.reshape(-1, size)).reshape(4, -1)
+    curvature = np.zeros((size, size))
     with np.errstate(invalid="ignore"):
-        curvature = (values[1] + values[2] - values[0] - values[3]) / (4 * step**2)
-    strengths, directions = np.linalg.eigh(np.where(np.isfinite(curvature), curvature, 0))
-    return np.asarray(directions / np.sqrt(np.maximum(strengths, 0.1)))
+        curvature[other, one] = values[1] + values[2] - values[0] - values[3]
+    curvature = np.where(np.isfinite(curvature), curvature, np.eye(size))
+    strengths, directions = np.linalg.eigh(curvature)
+    return np.asarray(steps[:, None] * directions / np.sqrt(np.maximum(np.abs(strengths), 0.01)))
+
+
+def _widths(density: LogDensity, mode: Floats) -> Floats:
+    """Along each axis, roughly the step over which the log density falls by one."""
+    size, tried = len(mode), np.geomspace(1e-5, 3, 14)
+    moves = np.array([1, -1])[:, None, None, None] * tried[:, None, None] * np.eye(size)
+    beside = density((mode + moves).reshape(-1, size)).reshape(2, len(tried), size)
+    small = density(mode[None]) - beside.mean(axis=0) < 2
+    return np.asarray(tried[np.maximum(small.cumprod(axis=0).sum(axis=0) - 1, 0)])
