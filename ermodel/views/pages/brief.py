@@ -30,7 +30,7 @@ def brief(result: Any, anonymise: bool) -> str:
         if anonymise and "assessor" in table:
             table, options = anonymous(table), {"anonymise": True}
         first = next(iter(result.values())) if isinstance(result, Mapping) else result
-        title, shown = getattr(first, "title", "Simulation study"), grid(table)
+        title, shown = getattr(first, "title", "Simulation study"), grid(table, {"mean": "{:.4g}"})
     plots = [picture("", result.plot(**options))] if has_plot(result) else []
     said = dict.fromkeys([*result.background, *result.findings])
     return render(

@@ -69,7 +69,7 @@ def _findings(subject: Subject) -> list[str]:
     lines = [line for line in decision.findings if not line.startswith(elsewhere)]
     if isinstance(decision, Naming) and decision.names:  # who are listed just below
         lines[0] = lines[0].partition(": ")[0] + "."
-    return lines if subject.panel is None else [" ".join(lines)]
+    return lines
 
 
 def _ranking_sentence(subject: Subject) -> str:

@@ -96,7 +96,8 @@ def _tenths(sheet: SubFigure, table: pd.DataFrame, settings: pd.DataFrame) -> fl
         reach = 196 * np.sqrt(0.09 / own["replicates"].iloc[0])
         ax.bar(np.arange(len(own)), own["mean"], 0.9, color=marks.SKY)
         ax.axhspan(10 - reach, 10 + reach, **band)
-        ax.set(xticks=[], yticks=[10], yticklabels=["10%"], ylim=(0, 1.05 * tenths["mean"].max()))
+        top = 1.05 * max(10 + 2 * reach, own["mean"].max())
+        ax.set(xticks=[], yticks=[10], yticklabels=["10%"], ylim=(0, top))
         ax.set_xlabel(str(quantity), size=8, labelpad=2)
         if row == 0:
             ax.set_title(", ".join(f"{k} {v}" for k, v in settings.loc[own.index[0]].items()))
