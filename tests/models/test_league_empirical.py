@@ -32,8 +32,11 @@ def test_a_changing_spread_is_at_the_maximum_of_the_full_likelihood():
         sd = np.hypot(x[3] * np.exp(x[4] * z), table["se"])
         return -stats.norm.logpdf(table["estimate"], np.polyval(x[2::-1], z), sd).sum()
 
-    found = fit_league(table, best="high", method="empirical", spread="size").coefficients
-    assert found["value"].to_numpy() == pytest.approx(minimize(loss, [0, 0, 0, 1, 0]).x, abs=2e-3)
+    ranking = fit_league(table, best="high", method="empirical", spread="size")
+    fit = ranking.posterior.model.fits["quadratic"]
+    assert [*fit.beta, fit.tau, fit.delta] == pytest.approx(
+        minimize(loss, [0, 0, 0, 1, 0]).x, abs=2e-3
+    )
 
 
 @pytest.mark.parametrize("seed", range(30))
