@@ -31,6 +31,14 @@ def test_a_column_for_each_visit_gives_the_row_for_each_visit(read):
     assert wide.account.left_out[1] == "No visit in 5 cells: 4 blank, 1 'NA'."
 
 
+def test_a_total_of_unequal_visits_is_not_taken_for_one_count(read, refused):
+    table = "site,Visit 1,Visit 2,Visit 3,Total\na,4,3,5,12\nb,7,,,7\nc,1,2,,3\n"
+    refused(["'Total' is the sum of 'Visit 1'", "--count"], read, table)
+    assert read(table, count="Visit*").site.tolist() == [0, 0, 0, 1, 2, 2]
+    assert read(table, count="Total").count.tolist() == [12, 7, 3]
+    assert read("site,y1,y2,total\na,4,3,7\nb,7,1,8\n").count.tolist() == [7, 8]
+
+
 def test_visits_take_one_effort_for_the_row_or_one_each(read, refused):
     table = "site,y1,y2,h2,h1,area,made\na,1,2,20,10,5,2\nb,3,,,30,6,1\n"
     assert read(table, count="y*", effort="area").effort.tolist() == [5, 5, 6]

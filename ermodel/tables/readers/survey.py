@@ -1,5 +1,8 @@
 """Read the counts of a survey."""
 
+import re
+from collections import defaultdict
+
 import numpy as np
 import pandas as pd
 
@@ -12,7 +15,7 @@ from ermodel.tables.readers.log import Log
 from ermodel.tables.readers.roles import Role, Wanted, key
 from ermodel.tables.readers.roster import Roster
 from ermodel.tables.readers.selection import Selection
-from ermodel.tables.readers.series import series_columns
+from ermodel.tables.readers.series import rough_numbers, series_columns
 from ermodel.tables.readers.sheets import data_sheets, only_sheet
 from ermodel.tables.readers.totals import check_sums
 from ermodel.tables.sources import Source
@@ -54,6 +57,8 @@ def read_survey(
     table = labelled_rows(table, [label], counted_in, selection.keep, log)
     roster = Roster.of(table, "site", label, log)
     effort_in = _effort_columns(table, effort, label, counted_in, log)
+    if not (count or effort_in):
+        _check_not_summed(table, counted_in[0])
     counts, efforts = _visits(table, counted_in, effort_in, log)
     by_column = [
         *counts.reshape(-1, len(table)),
@@ -77,6 +82,27 @@ def read_survey(
     used = options.given(site=role.given, count=count, effort=effort) | selection.options()
     account = log.account(table.source, facts, units, used)
     return Survey(units, unit[rows][order], counts[visits][order], efforts[visits][order], account)
+
+
+def _check_not_summed(table: Table, total: str) -> None:
+    """A total over unequal numbers of visits, taken as one count, would rank sites by visits."""
+    series = defaultdict(list)
+    for name in table.columns:
+        if _digits(name) and name != total:
+            series[re.sub(r"\d", "", key(name))].append(name)
+    for names in (names for names in series.values() if len(names) > 1):
+        values, totals = (
+            np.array([rough_numbers(table, n) for n in names]),
+            rough_numbers(table, total),
+        )
+        made = (~np.isnan(values)).sum(axis=0)
+        sums = np.nansum(values, axis=0) == totals
+        if len(set(made[made > 0])) > 1 and 2 * sums[made > 0].sum() > (made > 0).sum():
+            raise InputError(
+                f"{table.source}: column {quote(total)} is the sum of {quoted(names, 3)}, of which "
+                f"some sites have more than others. If those are visits, name them with "
+                f"{option('count')}. If every site had the same effort, name {quote(total)} there."
+            )
 
 
 def _visit_order(site: Ints, count: Floats, effort: Floats) -> Ints:
