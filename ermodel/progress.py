@@ -1,5 +1,6 @@
 """A progress bar on standard error that appears only once work has proved to be long."""
 
+import html
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -34,9 +35,25 @@ def _open_bar(stack: ExitStack) -> Report:
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     console = Console(stderr=True)
-    if not (console.is_terminal or console.is_jupyter):
+    if console.is_jupyter:
+        return _notebook_bar(stack)
+    if not console.is_terminal:
         return silent
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     bar = stack.enter_context(Progress(*columns, console=console, transient=True))
     task = bar.add_task("", total=1)
     return lambda description, share: bar.update(task, description=description, completed=share)
+
+
+def _notebook_bar(stack: ExitStack) -> Report:
+    """A plain HTML bar, since rich's needs ipywidgets."""
+    from IPython.display import display
+
+    shown = display({"text/plain": ""}, raw=True, display_id=True)
+    stack.callback(shown.update, {"text/plain": ""}, raw=True)
+
+    def show(description: str, share: float) -> None:
+        bar = f'{html.escape(description)} <progress value="{share:.3f}"></progress>'
+        shown.update({"text/html": bar}, raw=True)
+
+    return show

@@ -9,6 +9,8 @@ import numpy as np
 
 from ermodel.arrays import Arrays, Floats, Ints
 
+Method = Literal["metropolis", "nuts", "direct"]
+
 
 class Summary(Protocol):
     """The posterior of each unit's effect."""
@@ -29,7 +31,7 @@ class Model(ABC):
     out. Given those `sampled` values, `effects` draws the units' effects with NumPy alone.
     """
 
-    sampler: Literal["metropolis", "nuts", "direct"]
+    sampler: Method
     classes: Ints  # units with the same number are ones that the model cannot tell apart
     conditional = True  # False if the effects are among the sampled values, and so fixed by them
     final = False  # True if there can be no draws beyond the stored ones

@@ -29,7 +29,7 @@ class Source(Protocol):
 
     def pilot(self) -> Floats: ...
 
-    def batches(self, number: int) -> list[Chunks]: ...
+    def batches(self, number: int, thorough: bool) -> list[Chunks]: ...
 
 
 class Looks:
@@ -39,6 +39,7 @@ class Looks:
         self.source = source
         self.units = np.arange(len(source.classes)) if units is None else units
         self.focus = focus or Focus()
+        self._thorough = focus is not None and not source.cheap
         self._columns = slice(None) if len(self.units) == len(source.classes) else self.units
         self._taken: dict[int, Look] = {}
 
@@ -47,9 +48,14 @@ class Looks:
         return self if np.array_equal(units, self.units) else Looks(self.source, units)
 
     def focused(self, focus: Focus) -> "Looks":
-        """The same draws, with exact probabilities where a decision needs them."""
-        counted_already = len(self.units) <= EXACT_LEVELS and not focus.effects
-        return self if counted_already else Looks(self.source, self.units, focus)
+        """Looks for a decision: with exact probabilities where it needs them."""
+        if len(self.units) > EXACT_LEVELS or focus.effects:
+            return Looks(self.source, self.units, focus)
+        return self if self.source.cheap else self._for_any_decision
+
+    @cached_property
+    def _for_any_decision(self) -> "Looks":
+        return Looks(self.source, self.units, Focus())
 
     @cached_property
     def first(self) -> Look:
@@ -69,7 +75,7 @@ class Looks:
 
     def chunks(self) -> Iterator[Floats]:
         """The draws of round 0."""
-        for batch in self.source.batches(0):
+        for batch in self.source.batches(0, thorough=False):
             yield from self._selected(batch)
 
     def _look(self, doubling: int) -> Look:
@@ -82,7 +88,7 @@ class Looks:
         rounds = range(2**doubling // 2, 2**doubling)
         with progress(not self.source.quiet) as report:
             for number in rounds:
-                batches = self.source.batches(number)
+                batches = self.source.batches(number, self._thorough)
                 looks = thread_map(lambda b: counter.count(self._selected(b), earlier), batches)
                 for done, look in enumerate(looks, start=1):
                     total = total + look if total else look

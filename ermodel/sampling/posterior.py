@@ -56,7 +56,7 @@ class Posterior:
         picked = {name: values[rows] for name, values in sampled.items()}
         return self.model.effects(picked, 1, self.settings.rng(PILOT_STREAM))
 
-    def batches(self, number: int) -> list[Callable[[], Iterator[Floats]]]:
+    def batches(self, number: int, thorough: bool) -> list[Callable[[], Iterator[Floats]]]:
         """Round `number`. Each batch is a stretch of one chain, and yields chunks of effects."""
         run = self._run(number)
         chains, draws = run.shape
@@ -64,9 +64,9 @@ class Posterior:
         stretches = int(np.clip(min(affordable, BATCHES) // chains, -(-4 // chains), draws))
         rows = np.arange(chains * draws).reshape(chains, draws)
         parts = [part for chain in rows for part in np.array_split(chain, stretches)]
-        sampled = run.flat()
+        sampled, repeats = run.flat(), self._repeats(thorough)
         return [
-            partial(self._effects, sampled, part[0], part[-1] + 1, (number, batch))
+            partial(self._effects, sampled, part[0], part[-1] + 1, (number, batch), repeats)
             for batch, part in enumerate(parts)
         ]
 
@@ -101,18 +101,22 @@ class Posterior:
         return run
 
     def _effects(
-        self, sampled: Arrays, begin: int, end: int, stream: tuple[int, int]
+        self, sampled: Arrays, begin: int, end: int, stream: tuple[int, int], repeats: int
     ) -> Iterator[Floats]:
-        rng, repeats = self.settings.rng(EFFECT_STREAM, *stream), self._repeats()
+        rng = self.settings.rng(EFFECT_STREAM, *stream)
         for chunk in self._chunks(sampled, begin, end, repeats):
             yield self.model.effects(chunk, repeats, rng)
 
-    def _repeats(self) -> int:
-        """Draws of the effects for each sampled draw: more where sampling is the dearer part."""
+    def _repeats(self, thorough: bool) -> int:
+        """Draws of the effects for each sampled draw.
+
+        More where sampling is the dearer part, and there more still when settling a decision.
+        """
         if not self.model.conditional:
             return 1
         budget, most = (6e6, 8) if self.cheap else (40e6, 64)
-        return int(np.clip(budget / (self.model.work * np.prod(self.chains.run.shape)), 1, most))
+        repeats = max(1, int(budget / (self.model.work * np.prod(self.chains.run.shape))))
+        return min(repeats * (6 if thorough else 1), most)
 
     def _chunks(self, sampled: Arrays, begin: int, end: int, repeats: int) -> Iterator[Arrays]:
         most = min(max(CHUNK // (len(self.classes) * repeats), CHUNK_ROWS), self.model.batch)

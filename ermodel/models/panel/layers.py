@@ -25,6 +25,8 @@ class GroupSum:
     def __call__(self, values: Any) -> Any:
         if isinstance(values, np.ndarray):
             return (self.matrix @ values.T).T
+        if values.ndim == 0:  # the same for all
+            return values * np.bincount(self.group, minlength=self.groups)
         from ermodel.models.imports import pt
 
         return pt.inc_subtensor(pt.zeros(self.groups)[self.group], values)
@@ -63,10 +65,10 @@ class Layers:
         return self.proposal_variance * totals + self.proposal_variance**0.5 * for_theta, gamma
 
     def log_likelihood(self, residuals: Any, pt: Any) -> Any:
-        """Of the residuals, with θ and γ integrated out; up to a constant."""
+        """Of the residuals, with θ and γ integrated out; less the log weights and a constant."""
         weighted = self.weights * residuals
         totals = self.sums.by_proposal(weighted)
-        twice = (pt.log(self.weights) - weighted * residuals).sum()
+        twice = -(weighted * residuals).sum()
         twice += (pt.log(self.proposal_kept) + self.proposal_variance * totals**2).sum()
         if self.pooled:
             totals = self.sums.by_panel(totals * self.proposal_kept)

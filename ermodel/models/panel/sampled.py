@@ -12,6 +12,7 @@ import numpy as np
 
 from ermodel.arrays import Arrays, Bools, Floats, Ints
 from ermodel.models import noise
+from ermodel.models.base import Method
 from ermodel.models.panel.base import PanelModel
 from ermodel.models.panel.design import Design
 from ermodel.models.panel.grades import Grades
@@ -21,7 +22,7 @@ from ermodel.tables.connections import linked_sets
 
 
 class Sampled(PanelModel):
-    sampler = "nuts"
+    sampler: Method = "nuts"
 
     def __init__(self, design: Design, spreads: Spreads, grades: Grades) -> None:
         super().__init__(design, spreads, grades)
@@ -36,8 +37,16 @@ class Sampled(PanelModel):
         if len(design.shared):
             free = pm.Normal("nu_coordinates", 0, variances.assessor**0.5, shape=len(design.shared))
             nu = pm.Deterministic("nu", self._leniencies(free))
-        layers = Layers(self.sums, 1 / self._pair_variances(variances), variances)
-        pm.Potential("grades", layers.log_likelihood(design.grade - self._of_pairs(nu), pt))
+        if self.spreads.heterogeneous:
+            weights = 1 / self._pair_variances(variances)
+            log_weights = pt.log(weights).sum()
+        else:  # one division and one logarithm for each kind of pair, not for each pair
+            weights = 1 / variances.of_pairs(design.kind_repeats, design.kind_private)
+            log_weights = (np.bincount(design.kind) * pt.log(weights)).sum()
+            weights = weights[design.kind if design.kind.any() else 0]
+        residuals = design.grade - self._of_pairs(nu)
+        rest = Layers(self.sums, weights, variances).log_likelihood(residuals, pt)
+        pm.Potential("grades", log_weights / 2 + rest)
         if design.extra_votes:
             within = (design.repeats - 1) * pt.log(variances.vote) + design.scatter / variances.vote
             pm.Potential("repeated_votes", -within.sum() / 2)
