@@ -57,7 +57,7 @@ def test_a_loaded_fit_gives_the_same_table_and_decisions(tmp_path, kind):
 def test_a_loaded_fit_repeats_further_draws_and_knows_the_costs(saved):
     loaded = load(saved, quiet=True)
     for number in range(3):
-        again, first = (next(own.posterior.batches(number)[0]()) for own in (loaded, call()))
+        again, first = (next(own.posterior.batches(number, False)[0]()) for own in (loaded, call()))
         np.testing.assert_array_equal(again, first)
     options = {"budget": 2e6, "cost": "amount"}
     assert loaded.fund(**options).record == call().fund(**options).record
