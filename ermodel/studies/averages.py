@@ -12,7 +12,7 @@ from ermodel.studies.study import Arm, Scores, Study, beside
 from ermodel.tables import read_votes
 
 PROPOSALS, VOTES, PLACES, DRAWS = 100, 3, 25, 2000
-PROPOSAL_SD, NOISE_SD = 0.6, 0.8
+PROPOSAL_SD, NOISE_SD = 0.7, 0.75
 # Assessors in a team, and teams. A team reads its own share of the proposals.
 READERS = {"3 of 3": (3, 1), "3 of 30": (30, 1), "3 of 100": (100, 1), "10 teams of 3": (3, 10)}
 MODELS = {"default model": PanelSpec(), "learned leniency": PanelSpec(leniency="learned")}

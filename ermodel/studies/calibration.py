@@ -20,10 +20,11 @@ from ermodel.ranks.tally import Batch, Layout, Tally
 from ermodel.studies.simulated import numbered
 from ermodel.studies.study import Arm, Scores, Study, beside
 
-PROPOSALS, ASSESSORS, VOTES = 12, 8, 3
+# Proposals, assessors and the top of a scale from 1. Normal grades need room on both sides.
+SIZES = {"normal": (12, 8, 61), "ordinal": (24, 4, 4)}
+VOTES = 3
 SPREAD, LENIENCY = 2.0, 0.5  # the default priors of the 1-6 scale
 CUT_POINTS = 2.0  # the standard deviation of their proper prior
-TOPS = {"normal": 61, "ordinal": 6}  # of scales from 1; normal grades need room on both sides
 KEPT, BINS = 99, 10  # thinned draws, among which the truth has one of 100 ranks
 TENTHS = [f"tenth {number}, %" for number in range(1, BINS + 1)]
 
@@ -36,13 +37,13 @@ class Call:
 
 
 def from_priors(rng: np.random.Generator, likelihood: str, panels: int = 1) -> Call:
-    top, proposal = TOPS[likelihood], np.repeat(np.arange(PROPOSALS), VOTES)
+    proposals, assessors, top = SIZES[likelihood]
+    proposal, assessor = np.repeat(np.arange(proposals), VOTES), _readers(rng, proposals, assessors)
     centre, panel = (1 + top) / 2, proposal % panels
-    assessor = _readers(rng)
     while True:
         sigma, tau_assessor, tau_proposal, tau_panel = rng.uniform(0, SPREAD, 4)
-        theta = rng.normal(0, tau_proposal, PROPOSALS)
-        nu = rng.normal(0, LENIENCY, ASSESSORS)
+        theta = rng.normal(0, tau_proposal, proposals)
+        nu = rng.normal(0, LENIENCY, assessors)
         gamma = rng.normal(0, tau_panel if panels > 1 else 0, panels)
         view = rng.normal(nu[assessor], tau_assessor)
         grade: Any = rng.normal(centre + theta[proposal] + view + gamma[panel], sigma)
@@ -54,15 +55,14 @@ def from_priors(rng: np.random.Generator, likelihood: str, panels: int = 1) -> C
         if all_used and np.hypot(sigma, tau_assessor) > (top - 1) / 1000:  # the prior's floor
             break
     votes = {
-        "proposal": numbered("P", PROPOSALS)[proposal],
-        "assessor": numbered("A", ASSESSORS)[assessor],
+        "proposal": numbered("P", proposals)[proposal],
+        "assessor": numbered("A", assessors)[assessor],
         "grade": grade,
     }
     spreads = {"sigma": sigma, "tau_assessor": tau_assessor, "tau_proposal": tau_proposal}
     priors = {**dict.fromkeys([*spreads, "tau_panel"], SPREAD), "leniency": LENIENCY}
     priors |= {"centre": centre, "cut_points": CUT_POINTS}
     options = {"likelihood": likelihood, "best": "high", "scale": f"1-{top}", "priors": priors}
-    options["sampler"] = "nuts" if likelihood == "ordinal" else "auto"
     if panels > 1:
         votes["panel"], spreads["tau_panel"] = numbered("Panel ", panels)[panel], tau_panel
         options["assessor_labels"] = "shared"
@@ -133,16 +133,16 @@ def with_uniformity(means: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([means, *tests], ignore_index=True)
 
 
-def _readers(rng: np.random.Generator) -> Ints:
+def _readers(rng: np.random.Generator, proposals: int, assessors: int) -> Ints:
     """Each proposal's assessors, at random, until every assessor has a vote."""
     while True:
-        readers = np.argsort(rng.random((PROPOSALS, ASSESSORS)))[:, :VOTES].ravel()
-        if len(set(readers)) == ASSESSORS:
+        readers = np.argsort(rng.random((proposals, assessors)))[:, :VOTES].ravel()
+        if len(set(readers)) == assessors:
             return readers
 
 
 def _tally(theta: Floats, classes: Ints) -> Tally:
-    batch, spans = Batch(Layout(classes, PROPOSALS, np.ones(PROPOSALS), ())), rank(theta)
+    batch, spans = Batch(Layout(classes, len(classes), np.ones(len(classes)), ())), rank(theta)
     batch.add(spans, spans.middle)
     return batch.close()
 
@@ -165,7 +165,7 @@ STUDY = Study(
     [
         Arm(calibrate, {"likelihood": "normal", "panels": 1}),
         Arm(calibrate, {"likelihood": "normal", "panels": 3}, one_in=2),
-        Arm(calibrate, {"likelihood": "ordinal", "panels": 1}, one_in=2),
+        Arm(calibrate, {"likelihood": "ordinal", "panels": 1}, one_in=4),
     ],
     replicates=1000,
     conclude=with_uniformity,

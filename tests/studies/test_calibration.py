@@ -23,13 +23,13 @@ def test_a_slice_of_the_study_is_calibrated(monkeypatch):
     assert list((shares["mean"] - stated).abs() < 4 * shares["mcse"]) == [True] * 4
 
 
-def test_an_ordinal_fit_recovers_what_the_simulator_drew():
-    """Each ordinal fit is compiled, so there is one; its twelve proposals are the slice."""
-    rng = np.random.default_rng(0)
-    scores = score(from_priors(rng, "ordinal"), rng)
+def test_a_slice_of_the_ordinal_study_covers_the_true_ranks():
+    """Ordinal fits are dear, so this catches only gross faults."""
+    seeds = np.random.SeedSequence(0).spawn(4)
+    scores = pd.DataFrame([calibration.calibrate(seed, "ordinal", 1) for seed in seeds]).mean()
     assert scores["fit", "converged, %"] == 100
-    assert scores["90% ranks", "covers, %"] >= 100 * stats.binom.ppf(ALARM, 12, 0.9) / 12
-    assert scores["90% ranks", "ranks wide"] < 11
+    assert scores["50% ranks", "covers, ends in part, %"] == pytest.approx(50, abs=20)
+    assert scores["90% ranks", "covers, ends in part, %"] == pytest.approx(90, abs=12)
 
 
 def test_a_fit_with_the_wrong_priors_fails():
@@ -60,5 +60,5 @@ def test_ordinal_calls_use_every_grade_and_every_assessor():
     rng = np.random.default_rng(0)
     for _ in range(20):
         votes = from_priors(rng, "ordinal").votes
-        assert set(votes["grade"]) == {1, 2, 3, 4, 5, 6}
-        assert votes["assessor"].nunique() == calibration.ASSESSORS
+        assert set(votes["grade"]) == {1, 2, 3, 4}
+        assert votes["assessor"].nunique() == 4
