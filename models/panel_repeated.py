@@ -21,6 +21,6 @@ def model(votes, low=1, high=6):
         if len(coords["panel"]) > 1:
             tau_panel = pm.Uniform("tau_panel", 0, upper)
             mean += pm.Normal("gamma", 0, tau_panel, dims="panel")[k]
-        view = tau_assessor * pm.Normal("view", 0, 1, shape=pair.max() + 1)
+        view = tau_assessor * pm.Normal("view", 0, 1, shape=len(set(pair)))
         pm.Normal("grade", mean + view[pair], sigma, observed=votes["grade"].to_numpy())
     return panel_model

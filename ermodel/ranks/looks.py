@@ -25,6 +25,7 @@ class Source(Protocol):
     classes: Ints
     final: bool  # whether round 0 is all there is
     cheap: bool
+    tolerance: float
     quiet: bool
 
     def pilot(self) -> Floats: ...
@@ -67,7 +68,8 @@ class Looks:
         for doubling in count():
             look = self._look(doubling)
             affordable = look.ranks.draws * len(self.units) <= MAX_REFINED_VALUES / 2
-            refining = refining and doubling < MAX_REFINEMENTS and affordable and not _precise(look)
+            rough = not _precise(look, self.source.tolerance)
+            refining = refining and doubling < MAX_REFINEMENTS and affordable and rough
             if not refining:
                 yield look
             if self.source.final:
@@ -106,7 +108,7 @@ class Looks:
         return Counter(pilot, self.source.classes[self.units], self.focus)
 
 
-def _precise(look: Look) -> bool:
-    """Whether every expected rank is good to 0.01 + 0.0004 N, one Monte Carlo error."""
+def _precise(look: Look, tolerance: float) -> bool:
+    """Whether every expected rank has a Monte Carlo error within `tolerance` (0.01 + 0.0004 N)."""
     error = look.ranks.error
-    return bool(error.max() <= 0.01 + 0.0004 * len(error))
+    return bool(error.max() <= tolerance * (0.01 + 0.0004 * len(error)))

@@ -5,8 +5,10 @@ there, and its new draws follow the old ones.
 """
 
 import dataclasses
+import os
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -56,13 +58,18 @@ class Nuts(Sampler):
     def run(self, state: Arrays, draws: int, rng: np.random.Generator, tick: Tick) -> Run:
         from ermodel.sampling.density import kept_variables
 
-        done = np.zeros(len(state["points"]))
-        running = [self._launch(state, chain, draws, rng, done) for chain in range(len(done))]
+        chains, cores = len(state["points"]), os.cpu_count() or 1
+        running: list[Any] = []
+        traces: list[Any] = []
         try:
-            traces = [_wait(sampler, lambda: tick(done.mean())) for sampler in running]
+            for chain in range(chains):
+                for waiting in range(len(running), min(chain + cores, chains)):
+                    running.append(self._launch(state, waiting, draws, rng))
+                traces.append(_wait(running[chain], lambda: tick(len(traces) / chains)))
         except BaseException:
-            for sampler in running:
-                sampler.__del__()  # cancels it unless it has finished
+            for sampler in running[len(traces) :]:
+                with suppress(Exception):  # it may have ended already
+                    sampler.cancel()
             raise
 
         def gather(group: str, name: str) -> Floats:
@@ -75,13 +82,8 @@ class Nuts(Sampler):
             {**state, "points": gather("sample_stats", "unconstrained_draw")[:, -1].copy()},
         )
 
-    def _launch(
-        self, state: Arrays, chain: int, draws: int, rng: np.random.Generator, done: Floats
-    ) -> Any:
+    def _launch(self, state: Arrays, chain: int, draws: int, rng: np.random.Generator) -> Any:
         import nutpie
-
-        def note(progress: Any) -> None:
-            done[chain] = progress[0].finished_draws / progress[0].total_draws
 
         point = np.ascontiguousarray(state["points"][chain])
         return nutpie.sample(
@@ -94,7 +96,6 @@ class Nuts(Sampler):
             save_warmup=False,
             store_unconstrained=True,
             progress_bar=False,
-            progress_callback=note,
             blocking=False,
         )
 

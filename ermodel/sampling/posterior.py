@@ -44,7 +44,7 @@ class Posterior:
                 sampler = _choose_sampler(model, settings)
                 chains = converge(sampler, earlier=chains.diagnostics.rounds)
         self.model, self.settings, self.chains, self._sampler = model, settings, chains, sampler
-        self.classes, self.final = model.classes, model.final
+        self.classes, self.final, self.tolerance = model.classes, model.final, model.tolerance
         self.cheap, self.quiet = sampler.cheap, settings.quiet
         self._states = [chains.run.state]
 

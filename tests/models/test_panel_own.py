@@ -1,10 +1,14 @@
 """Models of the user's own."""
 
+from copy import copy
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import ermodel as er
 from ermodel.models.imports import pm
+from ermodel.sampling.extension import converge
 
 VOTES = er.simulate_call(6, 4, 3, seed=1).table
 
@@ -26,9 +30,10 @@ def test_a_function_is_ranked_extended_and_decided_like_any_model(tmp_path):
     assert [r.action for r in ranking.diagnostics.rounds][:2] == ["start", "extend"]
     assert ranking.fund(2, cap=2000).table["chance"].sum() == pytest.approx(2)
 
-    short = er.fit_panel(VOTES, best="low", model=simple, draws=40, max_draws=40)
-    first = ranking.idata["posterior"]["theta"][:, :40]
-    assert np.allclose(first, short.idata["posterior"]["theta"], atol=1e-6)
+    sampler = copy(ranking.posterior._sampler)  # the same compiled code repeats its draws
+    sampler.settings = replace(ranking.settings, max_draws=40)
+    first = converge(sampler).run.values["theta"]
+    assert np.array_equal(ranking.idata["posterior"]["theta"][:, :40], first)
 
     ranking.save(tmp_path / "own.nc")
     loaded = er.load(tmp_path / "own.nc")

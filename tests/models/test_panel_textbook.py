@@ -28,6 +28,7 @@ def assert_agree(one, other, spreads=()):
         assert abs(float(draws[0].mean() - draws[1].mean())) <= 4.5 * error
 
 
+@pytest.mark.filterwarnings("ignore:Estimated shape parameter of Pareto")
 def test_the_fast_path_nuts_and_the_textbook_model_agree():
     fast = er.fit_panel(votes(), best="high")
     nuts = er.fit_panel(votes(), best="high", sampler="nuts", initial_values={"s": 2.5})
