@@ -48,7 +48,8 @@ def check_replaceable(path: Path) -> None:
     """Only an earlier fit is overwritten, and not one that a decision rests on."""
     if not path.exists():
         return
-    if path.name == folder.FIT and folder.holds_record(path.parent):
+    real = path.resolve()
+    if any(own.name == folder.FIT and folder.holds_record(own.parent) for own in (path, real)):
         raise InputError(f"A decision record rests on {path}. Save under another name.")
     if path.is_dir() or path.stat().st_size:
         try:

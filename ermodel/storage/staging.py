@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,7 +14,14 @@ Location = str | os.PathLike[str]
 def located(path: Location) -> Path:
     if not isinstance(path, str | os.PathLike) or not os.fspath(path):
         raise InputError(f"Expected the name of a file or folder, not {path!r}.")
-    return Path(path).expanduser()
+    found = Path(os.path.expanduser(path))  # noqa: PTH111, as Path's raises on an unknown user
+    try:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            found.stat()
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot use {str(found)!r}: {reason}. Check the path.") from None
+    return found
 
 
 @contextmanager
