@@ -8,17 +8,25 @@ from pathlib import Path
 from typing import Any
 
 from ermodel.audit.data import data_differences, has_costs, read_again, vote_differences
-from ermodel.audit.records import draw_differences, hash_differences, inconsistencies
+from ermodel.audit.records import (
+    additions,
+    draw_differences,
+    fit_differences,
+    hash_differences,
+    inconsistencies,
+)
 from ermodel.audit.tables import table_differences
 from ermodel.errors import InputError
 from ermodel.storage import formats
 from ermodel.storage.fits import read_fit
-from ermodel.storage.folder import CHECKSUM, DECISION, DRAW, FIT, OUTCOME, TABLE
-from ermodel.storage.records import read_record
+from ermodel.storage.folder import CHECKSUM, DECISION, DRAW, FIT, OUTCOME, OUTCOME_WORKBOOK, TABLE
+from ermodel.storage.records import Record, read_record
+from ermodel.storage.staging import located
 from ermodel.tables import Source
 from ermodel.views.text import printable
 
 MOST_SHOWN = 30
+NEVER_READ = "The workbooks, the summary and the report: verify does not read them."
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,7 +50,7 @@ class Verification:
         lines = [
             f"SHA-256 of the decision record: {self.record_hash}",
             *(f"ok           {line}" for line in self.passed),
-            *(f"not checked  {line}" for line in self.unchecked),
+            *(f"not checked  {line}" for line in (*self.unchecked, NEVER_READ)),
             *(f"MISMATCH     {line}" for line in self.problems[:MOST_SHOWN]),
             *([f"MISMATCH     and {more:,} more."] if more > 0 else []),
             "Verified." if self.ok else "NOT VERIFIED.",
@@ -54,7 +62,7 @@ class Audit:
     """Gathers the findings of the checks that are run on one folder."""
 
     def __init__(self, folder: Path) -> None:
-        if not (folder / DECISION).exists():
+        if not located(folder / DECISION).exists():
             raise InputError(
                 f"{folder} holds no {DECISION}. Name the folder that a decision was written to, "
                 "as with --fund and --out."
@@ -93,20 +101,22 @@ class Audit:
         if self._present(TABLE):
             self._run(f"{TABLE} agrees with {DECISION}", self._table(TABLE, None))
         if self._present(FIT):
-            self._run(f"{FIT} holds the data of {DECISION}", self._fit())
+            self._run(f"{FIT} holds the data and the model of {DECISION}", self._fit())
 
     def check_draw(self, announced: str | None) -> None:
         if not (self.folder / DRAW).exists():
-            if announced is not None or (self.folder / OUTCOME).exists():
+            traces = ((self.folder / name).exists() for name in (OUTCOME, OUTCOME_WORKBOOK))
+            if announced is not None or any(traces):
                 self.problems.append(f"There should be a draw, but {DRAW} is missing.")
             elif self.decision.get("kind") == "funding":
                 self.unchecked.append("The draw: there is none yet.")
             return
-        draw = read_record(self.folder / DRAW, formats.DRAW).content
+        record = read_record(self.folder / DRAW, formats.DRAW)
+        draw = record.content
         seed, stated = draw.get("public_seed"), {DRAW: str(draw.get("decision_sha256"))}
         self._run(f"{DRAW} was drawn from this record", hash_differences(self.record, stated))
         claim = f"Drawing again with the public seed {seed!r} gives the same outcome"
-        self._run(claim, draw_differences(self.decision, draw))
+        self._run(claim, self._draw(record))
         if announced is None:
             self.unchecked.append("The announced seed: give it as public_seed (--public-seed).")
         elif announced == seed:
@@ -122,7 +132,7 @@ class Audit:
             return
         is_file = isinstance(source, str | os.PathLike)
         place = str(source) if is_file else "the table"
-        if is_file and not Path(place).expanduser().is_file():
+        if is_file and not located(place).is_file():
             raise InputError(f"There is no file {place}.")
         self._run(f"The data in {place} are those of {DECISION}", self._votes(source, info, place))
 
@@ -158,9 +168,15 @@ class Audit:
         record = DRAW if draw else DECISION
         yield from table_differences(self.folder / name, self.decision["noun"], units, record)
 
+    def _draw(self, draw: Record) -> Iterator[str]:
+        named = list(draw_differences(self.decision, draw.content))
+        yield from named or additions(self.decision, draw)
+
     def _fit(self) -> Iterator[str]:
-        self.saved = read_fit(self.folder / FIT).data
-        yield from data_differences(self.saved, self.decision, FIT)
+        saved = read_fit(self.folder / FIT)
+        self.saved = saved.data
+        yield from data_differences(saved.data, self.decision, FIT)
+        yield from fit_differences(saved, self.decision)
 
     def _votes(self, source: Source, info: object, place: str) -> Iterator[str]:
         data = read_again(source, self.decision, info)

@@ -9,7 +9,8 @@ from ermodel.decisions.chances import exact
 from ermodel.decisions.lottery import digest
 from ermodel.decisions.spending import spending_chances
 from ermodel.storage.draws import Entry, hold_draw, in_pool, left_for_lottery, lines_of
-from ermodel.storage.folder import DECISION, DRAW
+from ermodel.storage.fits import Saved, SavedFit
+from ermodel.storage.folder import DECISION, DRAW, FIT
 from ermodel.storage.records import Record
 from ermodel.tables.wording import quoted
 
@@ -80,6 +81,20 @@ def draw_differences(decision: Entry, draw: Entry) -> Iterator[str]:
         {unit["name"]: unit for unit in again["units"]},
         (DRAW, f"the draw redone from {DECISION}"),
     )
+
+
+def additions(decision: Entry, draw: Record) -> Iterator[str]:
+    """What a comparison of the contents cannot see, such as an entry that stands twice."""
+    stated = draw.content
+    if draw != Record.of(hold_draw(decision, stated["decision_sha256"], stated["public_seed"])):
+        yield f"{DRAW} is not, byte for byte, the file that this draw writes."
+
+
+def fit_differences(saved: Saved, decision: Entry) -> Iterator[str]:
+    """Whether the saved fit was made as the record says."""
+    fit = saved if isinstance(saved, SavedFit) else next(iter(saved.panels.values()))
+    made = Record.of({"model": fit.spec, "settings": fit.settings}).content
+    yield from differences(made, {part: decision[part] for part in made}, (FIT, DECISION))
 
 
 def differences(

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from ermodel.api.panel import fit_panel
@@ -114,6 +115,8 @@ def test_an_edited_winner_is_named(folder):
         ("draw.json", '"outcome": "reserve"', '"outcome": "won"', "outcome of 'P.*' is 'won'"),
         ("outcome.csv", ",reserve,", ",won,", "is 'won' in outcome.csv, but 'reserve'"),
         ("table.csv", ",rejected,", ",funded,", "is 'funded' in table.csv, but 'rejected'"),
+        ("draw.json", '"winners": [', '"winners": ["P20"], "winners": [', "byte for byte"),
+        ("draw.json", '"units": [', '"units": [{"name": "P02", "outcome": "won"},', "byte for"),
         ("table.csv", ",group,", ",gruppe,", "group of"),
         ("decision.json", '"seed": 2022', '"seed": 1', "SHA-256 of decision.json is"),
         ("decision.json", '"units"', '"others"', "missing or unreadable"),
@@ -220,3 +223,34 @@ def test_the_recipe_in_the_manual_gives_the_same_order(tmp_path, monkeypatch):
     printed = subprocess.run(["sh", "-c", recipe], cwd=out, capture_output=True, check=True).stdout
     order = [line.split(" ", 1)[1] for line in printed.decode().splitlines()]
     assert (order[:4], order[4:]) == (drawn.winners, drawn.reserve)
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [
+        *(("table.csv", column) for column in ("raw", "er", "rank_q25", "p_top", "borderline")),
+        *(("outcome.csv", column) for column in ("er", "draw_order", "ticket")),
+    ],
+)
+def test_an_edited_figure_of_a_rejected_proposal_is_named(folder, name, column):
+    table = pd.read_csv(folder / name, dtype=str, keep_default_na=False)
+    table.loc[len(table) - 1, column] = "1.01"
+    table.to_csv(folder / name, index=False)
+    label = table["proposal"].iloc[-1]
+    assert problems(folder).startswith(f"The {column} of '{label}' is 1.01 in {name}")
+
+
+def test_a_fit_of_the_same_votes_that_was_made_otherwise_is_noticed(folder, tmp_path):
+    fit_panel(votes(), best="high", leniency="learned", seed=5, quiet=True).save(tmp_path / "a.nc")
+    (tmp_path / "a.nc").replace(folder / "fit.nc")
+    assert all(f"The {part} of" in problems(folder) for part in ("leniency", "seed"))
+
+
+def test_a_deleted_draw_is_noticed_by_its_workbook(folder):
+    for name in ("draw.json", "outcome.csv"):
+        (folder / name).unlink()
+    assert "draw.json is missing" in problems(folder)
+
+
+def test_the_verdict_says_which_files_it_does_not_cover(folder):
+    assert re.search("not checked .*workbooks", repr(verify(folder)))
