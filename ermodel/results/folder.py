@@ -8,7 +8,6 @@ from ermodel.storage import folder as names
 from ermodel.storage.folder import whole_folder
 from ermodel.storage.records import Record, write_decision
 from ermodel.storage.staging import Location, located
-from ermodel.views.export import csv_text, write_workbook
 
 
 def write_results(
@@ -26,6 +25,8 @@ def write_results(
 
 
 def write_tables(result: Result, csv: Path, workbook: Path, notes: list[str]) -> None:
+    from ermodel.views.export import csv_text, write_workbook
+
     # The byte order mark tells spreadsheets that the text is UTF-8.
     csv.write_bytes(csv_text(result.table).encode("utf-8-sig"))
     write_workbook(workbook, result.table, [*result.findings, *notes, *result.background])
