@@ -51,13 +51,13 @@ class Funding(Award):
     _rows: Ints
     _stake: Stake
     _rule: Rule
-    _cost: str | None
+    _cost: object  # as given for the whole call, whose other panels may have the budget
     _settled: Settled
 
     @property
     def terms(self) -> dict[str, Any]:
-        cap = self._rule.cap
-        return {**asdict(self._rule), "cap": cap and float(cap), "cost": self._cost}
+        cap, cost = self._rule.cap, self._cost if isinstance(self._cost, str) else None
+        return {**asdict(self._rule), "cap": cap and float(cap), "cost": cost}
 
     @property
     def interval(self) -> float:
@@ -116,14 +116,17 @@ class Funding(Award):
     @cached_property
     def _table(self) -> pd.DataFrame:
         ranks, groups = self._settled.look.ranks, self._settled.groups
+        costs = np.full(len(self._rows), self._stake.costs or np.nan, dtype=float)
         outcome: Arrays = {
             "p_top": ranks.at_most(self.places)[0],
-            **({} if self.budget is None else {"cost": np.array(self._stake.costs, dtype=float)}),
+            **({} if self.budget is None and self._cost is None else {"cost": costs}),
             "group": groups.names,
             "chance": groups.chance,
             "borderline": groups.borderline,
         }
-        return self.ranking.tabulate(self._rows, ranks, outcome)
+        table = self.ranking.tabulate(self._rows, ranks, outcome)
+        # A panel with places only reserves the name, so that `info` is named alike in every panel.
+        return table.drop(columns="cost") if "cost" in outcome and self.budget is None else table
 
     def _particulars(self) -> dict[str, Any]:
         return {"lines": [self._line_record(self.ranking.data.units)]}
@@ -190,4 +193,4 @@ def decide(stake: Stake, fit: Fit, rows: Ints, rule: Rule, cost: object) -> Fund
         settled = fund_places(looks, stake.places_left, rule)
     else:
         settled = fund_budget(looks, stake.costs, stake.money_left, rule)
-    return Funding(fit, rows, stake, rule, cost if isinstance(cost, str) else None, settled)
+    return Funding(fit, rows, stake, rule, cost, settled)

@@ -3,7 +3,7 @@ import pytest
 
 from ermodel.api.panel import fit_panel
 from ermodel.errors import InputError
-from tests.calls import panels
+from tests.calls import panel_votes, panels
 
 BOTH = pytest.mark.parametrize("separate", [True, False])
 
@@ -71,3 +71,16 @@ def test_a_real_call_is_drawn_to_exactly_its_places(shared):
     decision = fit_panel(source, assessor_labels="shared", quiet=True).fund("30%")
     outcomes = decision.draw("a public value").table["outcome"].value_counts().to_dict()
     assert outcomes == {"funded": 100, "won": 6, "reserve": 6, "rejected": 241}
+
+
+@pytest.mark.parametrize(("counted", "paid"), ["AB", "BA"])
+def test_an_info_column_named_cost_stays_apart_when_only_one_panel_has_a_budget(counted, paid):
+    votes = panel_votes()
+    info = votes[["proposal", "panel"]].assign(cost=votes["amount"]).drop_duplicates()
+    ranking = fit_panel(votes, best="high", info=info, quiet=True)
+    decision = ranking.fund({counted: 3}, budget={paid: 9e5}, cost="cost", cap=1000)
+    table = decision.draw("seed").table
+    assert table["info_cost"].notna().all()
+    costs = [unit["cost"] for unit in decision.record.content["units"]]
+    asked = zip(table["panel"], table["info_cost"], strict=True)
+    assert costs == [float(cost) if panel == paid else None for panel, cost in asked]
