@@ -63,4 +63,9 @@ def _obstacle(folder: Path) -> str | None:
         return "holds a decision record, which is never overwritten"
     names = {path.name for path in folder.iterdir()} - _LITTER
     foreign = names - _REPLACEABLE if {FIT, SUMMARY} <= names else names
-    return f"holds other files, such as {min(foreign)!r}" if foreign else None
+    if foreign:
+        return f"holds other files, such as {min(foreign)!r}"
+    for name in sorted(names & {TABLE, WORKBOOK, SUMMARY}):  # these are written before the fit
+        if (folder / name).stat().st_mtime > (folder / FIT).stat().st_mtime:
+            return f"holds {name}, which is newer than its fit and may have your own edits"
+    return None

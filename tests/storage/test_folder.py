@@ -1,8 +1,10 @@
+import os
 from pathlib import Path
 
 import pytest
 
 from ermodel.api.records import draw, verify
+from ermodel.api.saved import load
 from ermodel.errors import InputError
 from ermodel.storage.draws import adding_draw
 from tests.calls import posterior, skip_reports
@@ -145,3 +147,30 @@ def test_the_real_report_shows_the_records_hash(tmp_path):
     decision = posterior([2, 1, 1, 1, 0], draws=200).fund(2)
     decision.write(tmp_path / "out")
     assert decision.record.sha256 in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_link_does_not_lead_a_save_onto_the_fit_of_a_decision(ranking, tmp_path):
+    ranking.fund(2).write(out := tmp_path / "out")
+    before = contents(out)
+    (tmp_path / "latest.nc").symlink_to(out / "fit.nc")
+    with pytest.raises(InputError, match="record rests on"):
+        posterior([0, 1], draws=200).save(tmp_path / "latest.nc")
+    assert contents(out) == before
+
+
+@pytest.mark.parametrize("name", ["~$votes.xlsx", "a" * 300, "a\0b"])
+def test_an_odd_path_gets_a_message(ranking, tmp_path, name):
+    ranking.fund(2).write(tmp_path / "out")
+    for attempt in (load, verify, lambda path: verify(tmp_path / "out", votes=path)):
+        with pytest.raises(InputError):
+            attempt(name)
+
+
+@pytest.mark.parametrize("name", ["table.csv", "table.xlsx", "summary.txt"])
+def test_a_ranking_whose_table_was_edited_is_not_replaced(ranking, tmp_path, name):
+    ranking.write(out := tmp_path / "out")
+    (out / name).write_text("the chair's notes")
+    os.utime(out / name, (later := (out / "fit.nc").stat().st_mtime + 60, later))
+    with pytest.raises(InputError, match=f"{name}, which is newer"):
+        ranking.fund(2).write(out)
+    assert (out / name).read_text() == "the chair's notes"
