@@ -1,0 +1,106 @@
+"""Every model, decision, plot and export, on lopsided inputs of three sizes.
+
+Usage: python benchmarks/sweep.py [UNITS ...] [JOB ...]     (30, 300 and 3000 by default)
+
+A row gives the seconds of each step through the API, and then of the whole command with --out.
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from harness import ERMODEL, describe_machine, run
+
+import ermodel as er
+from ermodel.views.plots.kinds import KINDS
+
+
+def lopsided_call(units):
+    """Three panels of very different sizes, and a chair who reads everything."""
+    votes = er.simulate_call(units, max(6, units // 25), 4, seed=units).table
+    number = votes["proposal"].str[1:].astype(int)
+    votes["panel"] = np.select([number <= 3, number <= units // 4], ["tiny", "small"], "large")
+    votes.loc[::4, "assessor"] = "chair"
+    return votes
+
+
+def league(likelihood):
+    return lambda units: er.simulate_league(units, sizes=(1, 1e6), likelihood=likelihood).table
+
+
+def survey(units):
+    return er.simulate_survey(units, sd=0.8, visits=(1, 30), scatter=0.4, by_visit=True).table
+
+
+PANEL = {"best": "high", "assessor_labels": "shared"}
+# The job's name: its command, its table, and its options.
+JOBS = {
+    "panel": ("panel", lopsided_call, PANEL),
+    "separate": ("panel", lopsided_call, {"best": "high", "separate_panels": True}),
+    "learned": ("panel", lopsided_call, {**PANEL, "leniency": "learned"}),
+    "ordinal": ("panel", lopsided_call, {**PANEL, "likelihood": "ordinal"}),
+    "heterogeneous": ("panel", lopsided_call, {**PANEL, "residuals": "heterogeneous"}),
+    "normal": ("league", league("normal"), {"best": "high"}),
+    "empirical": ("league", league("normal"), {"best": "high", "method": "empirical"}),
+    "binomial": ("league", league("binomial"), {"best": "low"}),
+    "poisson": ("league", league("poisson"), {"best": "low"}),
+    "sites": ("sites", survey, {}),
+    "bootstrap": ("sites", survey, {"method": "empirical"}),
+}
+DECISIONS = {"panel": ("fund", "fund"), "league": ("flag", "bottom"), "sites": ("shortlist", "top")}
+
+
+def plot_all(decision, folder):
+    for kind in KINDS:
+        try:
+            decision.plot(kind).savefig(folder / "plot.png")
+        except er.InputError:
+            continue  # this kind does not apply
+
+
+def through_api(job, path, folder):
+    command, _, options = JOBS[job]
+    (method, end), seconds = DECISIONS[command], {}
+
+    def timed(step, work):
+        started = time.perf_counter()
+        result = work()
+        seconds[step] = time.perf_counter() - started
+        return result
+
+    ranking = timed("fit", lambda: getattr(er, f"fit_{command}")(path, quiet=True, **options))
+    timed("table", lambda: ranking.table)
+    asked = {"places" if end == "fund" else end: "20%"}
+    decision = timed(method, lambda: getattr(ranking, method)(**asked))
+    if job == "panel":
+        budget = 60_000 * len(ranking.table)
+        timed("budget", lambda: ranking.fund(budget=budget, cost="amount").draw("seed"))
+        for rule in ("probability", "merit"):
+            timed(rule, lambda rule=rule: ranking.fund("20%", rule=rule).draw("seed"))
+    timed("plots", lambda: plot_all(decision, folder))
+    timed("write", lambda: decision.write(folder / "api"))
+    timed("load", lambda: er.load(folder / "api").table)
+    return ", ".join(f"{step} {spent:.1f}" for step, spent in seconds.items())
+
+
+def through_command(job, path, folder):
+    command, _, options = JOBS[job]
+    words = [*ERMODEL, command, path, f"--{DECISIONS[command][1]}", "20%", "--out", folder / "out"]
+    for name, value in options.items():
+        words += [f"--{name.replace('_', '-')}", *([] if value is True else [value])]
+    timing = run(words)
+    return f"command {timing.seconds:.1f} s, {timing.megabytes:.0f} MB"
+
+
+if __name__ == "__main__":
+    describe_machine()
+    sizes = [int(word) for word in sys.argv[1:] if word.isdigit()] or [30, 300, 3000]
+    for units in sizes:
+        for job in [word for word in sys.argv[1:] if not word.isdigit()] or JOBS:
+            with tempfile.TemporaryDirectory() as name:
+                folder, path = Path(name), Path(name) / "table.csv"
+                JOBS[job][1](units).to_csv(path, index=False)
+                doors = (door(job, path, folder) for door in (through_api, through_command))
+                print(f"{job:14}{units:6,}  {'; '.join(doors)}", flush=True)
