@@ -10,7 +10,6 @@ from ermodel.decisions.rules import Basis, Rule, RuleName
 from ermodel.decisions.stakes import Amount, Offer, Stake
 from ermodel.results.comparison import Comparison, compare
 from ermodel.results.fit import Fit
-from ermodel.results.funded import Funding as Funding
 from ermodel.results.funded import PanelFunding, check_terms, decide
 
 
