@@ -33,7 +33,8 @@ def cell(call, variant):
     timing = run([*ERMODEL, "panel", str(SHARED / "data" / file), *options])
     divergences = re.search(r"(\d+) divergences", timing.output)
     verdict = " NOT CONVERGED" if "NOT CONVERGED" in timing.output else ""
-    return f"{timing.seconds:.1f} s, {timing.rhat:.3f}, {divergences[1] if divergences else 0}{verdict}"
+    diverged = divergences[1] if divergences else 0
+    return f"{timing.seconds:.1f} s, {timing.rhat:.3f}, {diverged}{verdict}"
 
 
 if __name__ == "__main__":

@@ -1,11 +1,30 @@
-"""The step that every `fit_*` ends with."""
+"""The steps that every `fit_*` takes."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any, TypeVar
+
+from ermodel.errors import InputError
 from ermodel.models.base import Spec
 from ermodel.results.fit import Data
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.posterior import Posterior
 from ermodel.sampling.settings import Settings
+from ermodel.tables import Source
+from ermodel.tables.wording import nearest
+
+Table = TypeVar("Table")
 
 
 def fit(data: Data, spec: Spec, settings: Settings) -> Ranking:
     return Ranking(data, spec, Posterior(spec.build(data), settings))
+
+
+def read(reader: Callable[..., Table], source: Source, options: dict[str, Any]) -> Table:
+    """Read with the options that a fit has left over, none of which may be unknown."""
+    known = inspect.signature(reader).parameters
+    if unknown := [name for name in options if name not in known]:
+        names = [*known, *(field.name for field in fields(Settings))]
+        raise InputError(f"There is no option {unknown[0]!r}.{nearest(unknown[0], names)}")
+    return reader(source, **options)

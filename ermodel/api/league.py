@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ermodel.api.fit import fit
+from ermodel.api.fit import fit, read
 from ermodel.models.league.spec import Centre, LeagueSpec, Method, Spread
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.settings import Settings
@@ -35,4 +35,4 @@ def fit_league(
     """
     settings, reading = Settings.split(options)
     spec = LeagueSpec(centre, spread, method)
-    return fit(read_league(source, best=best, **reading), spec, settings)
+    return fit(read(read_league, source, {"best": best, **reading}), spec, settings)

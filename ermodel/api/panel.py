@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ermodel.api.fit import fit
+from ermodel.api.fit import fit, read
 from ermodel.errors import InputError
 from ermodel.models.panel.own import OwnSpec
 from ermodel.models.panel.priors import Priors
@@ -83,7 +83,7 @@ def prepare_panel(
             "Leave out those options, or model (--model)."
         )
     spec = built_in if model is None else _own(model)
-    votes = read_votes(source, separate_panels=separate_panels, **rest)
+    votes = read(read_votes, source, {"separate_panels": separate_panels, **rest})
     return PreparedPanel(votes, spec, settings, separate_panels)
 
 

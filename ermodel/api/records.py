@@ -12,6 +12,7 @@ from ermodel.decisions.stakes import everyone
 from ermodel.errors import InputError
 from ermodel.results.draw import Draw
 from ermodel.results.record import GROUNDS, OUTCOMES
+from ermodel.results.table import info_title
 from ermodel.storage.draws import check_undrawn, draw_record
 from ermodel.storage.fits import read_fit
 from ermodel.storage.folder import FIT
@@ -78,8 +79,5 @@ def _table(decision: dict[str, Any], fit: Path) -> pd.DataFrame:
         return table
     rows = pd.Index(everyone(data.units).names).get_indexer(pd.Index(entries["name"]))
     for name, column in data.units.info.items():
-        title = str(name)
-        while title in table:
-            title = f"info_{title}"
-        table[title] = column.to_numpy()[rows]
+        table[info_title(name, table)] = column.to_numpy()[rows]
     return table

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ermodel.api.fit import fit
+from ermodel.api.fit import fit, read
 from ermodel.models.league.spec import Method
 from ermodel.models.sites.spec import SitesSpec
 from ermodel.results.ranking import Ranking
@@ -24,4 +24,4 @@ def fit_sites(source: Source, *, method: Method = "bayes", **options: Any) -> Ra
     """
     settings, reading = Settings.split(options)
     spec = SitesSpec(method)
-    return fit(read_survey(source, **reading), spec, settings)
+    return fit(read(read_survey, source, reading), spec, settings)

@@ -1,6 +1,5 @@
 """Every check of a results folder."""
 
-import csv
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -148,7 +147,6 @@ class Audit:
             LookupError,
             TypeError,
             ValueError,
-            csv.Error,
         ) as error:
             # An edited file can be wrong in any way at all.
             self.problems.append(f"A part is missing or unreadable ({error}). Not shown: {claim}.")

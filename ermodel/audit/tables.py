@@ -1,9 +1,10 @@
 """Checks of the tables that people read against the records."""
 
-import csv
 import math
 from collections.abc import Iterator
 from pathlib import Path
+
+import pandas as pd
 
 from ermodel.audit.records import differences
 from ermodel.storage.draws import Entry
@@ -16,8 +17,8 @@ ROUNDING = 1e-6
 
 def table_differences(path: Path, noun: str, units: list[Entry], record: str) -> Iterator[str]:
     """In every figure that both hold."""
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file))
+    table = pd.read_csv(path, dtype=str, na_filter=False, encoding="utf-8-sig")
+    rows = [dict(zip(table.columns, row, strict=True)) for row in table.to_numpy()]
     parts = {"panel": "panel", noun: "label"} if "panel" in units[0] else {noun: "label"}
     recorded = {
         "/".join(str(as_text(unit[key])) for key in parts.values()): {

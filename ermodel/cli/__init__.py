@@ -15,11 +15,21 @@ COMMANDS = (panel, league, sites, decide, draw, verify, study)
 BAD_INPUT, NOT_CONVERGED, INTERRUPTED, CLOSED_PIPE = 2, 3, 130, 141
 
 
+class Once(argparse.Action):
+    """Refuses an option that is given twice, where argparse would keep the last in silence."""
+
+    def __call__(self, parser: Any, given: Any, value: Any, flag: str | None = None) -> None:
+        if flag and getattr(given, self.dest, self.default) not in (self.default, value):
+            parser.error(f"{flag} is given twice. Give it once, with commas between several values")
+        setattr(given, self.dest, value)
+
+
 class Parser(argparse.ArgumentParser):
     """Leaves out the options that were not given, so that the API's defaults are the only ones."""
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(argument_default=argparse.SUPPRESS, allow_abbrev=False, **settings)
+        self.register("action", None, Once)
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See '{self.prog} --help'.")

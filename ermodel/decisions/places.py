@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
 from math import inf, nan
 from numbers import Integral, Number
@@ -45,7 +46,8 @@ def amount_of(value: Any, what: str) -> Fraction:
     if isinstance(value, str):
         number = read_amount(value)
     elif isinstance(value, Number) and not isinstance(value, bool | complex):
-        number = float(value)  # type: ignore[arg-type]
+        with suppress(OverflowError):
+            number = float(value)  # type: ignore[arg-type]
     if not 0 <= number < inf:
         raise InputError(
             f"{what} is {value!r}, which is not clearly an amount of money. "

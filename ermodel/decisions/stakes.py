@@ -51,6 +51,8 @@ class Offer:
     per_panel: bool = False
 
     def __post_init__(self) -> None:
+        if self.per_panel not in (True, False):
+            raise InputError(f"per_panel must be True or False, not {self.per_panel!r}.")
         both = self.places is not None and self.budget is not None
         if self.places is None and self.budget is None:
             raise InputError(

@@ -1,5 +1,7 @@
 """The table of a ranking or a decision."""
 
+from collections.abc import Container
+
 import numpy as np
 import pandas as pd
 
@@ -34,8 +36,13 @@ def ranked_table(
         **outcome,
     }
     for name in units.info:
-        title = str(name)
-        while title in table:
-            title = f"info_{title}"
-        table[title] = units.info[name].to_numpy()[rows]
+        table[info_title(name, table)] = units.info[name].to_numpy()[rows]
     return pd.DataFrame(table, index=rows).iloc[np.argsort(ranks.mean, kind="stable")]
+
+
+def info_title(name: object, taken: Container[str]) -> str:
+    """The title of a joined column, kept apart from those that a result has or may have."""
+    title = str(name)
+    while title in taken or title == "converged":
+        title = f"info_{title}"
+    return title

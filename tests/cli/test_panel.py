@@ -55,6 +55,7 @@ def test_the_same_seed_gives_the_same_bytes_and_no_library_speaks():
         (["--best", "high", "--grade", "mark"], "'mark'"),
         (["--best", "sideways"], "--best"),
         (["--example"], "either a FILE"),
+        (["--criteria", "A=1", "--criteria", "B=1"], "--criteria is given twice"),
         (["--bset", "high"], "--bset"),
     ],
 )

@@ -192,3 +192,13 @@ def test_predictions_are_on_the_users_scale_when_low_is_best(call):
     predicted = tree["posterior_predictive"]["grade"].mean(["chain", "draw"])
     assert np.corrcoef(predicted, tree["observed_data"]["grade"])[0, 1] > 0.7
     assert tree["log_likelihood"].attrs["observation"] == "one vote"
+
+
+def test_a_far_off_code_is_refused_however_often_it_comes(call):
+    with pytest.raises(er.InputError, match="no_vote"):
+        fit(call.assign(grade=call["grade"].mask(call.index % 5 == 0, 99)))
+
+
+def test_a_joined_column_never_passes_for_the_mark_of_convergence(call):
+    info = pd.DataFrame({"proposal": call["proposal"].unique(), "converged": "no", "er": "x"})
+    assert list(fit(call, info=info).table)[-2:] == ["info_converged", "info_er"]

@@ -63,6 +63,7 @@ def test_chains_start_where_they_are_told_to():
         ({"initial_values": {"theta": 1}}, "samples tau_proposal, s"),
         ({"initial_values": {"s": 99}}, "not a value that s can take"),
         ({"initial_values": [{"s": 1}]}, "each of the 4 chains"),
+        ({"chians": 4}, "The nearest is 'chains'"),
         ({"chains": 1}, "chains must be"),
         ({"seed": -1}, "seed must be"),
         ({"draws": 10.5}, "draws must be"),

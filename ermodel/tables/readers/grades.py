@@ -23,6 +23,7 @@ NO_VOTE = MISSING | {
 }
 USUAL_TOPS = (6, 9)
 RARE = 0.02  # a smaller share of grades outside a usual scale may be slips
+FAR = 3  # one value this far off a usual scale, however often it comes, is a code such as 99
 _RANGE = re.compile(r"(-?\d+(?:\.\d+)?) *(?:-|\.\.|:|to) *(-?\d+(?:\.\d+)?)")
 _OR_NO_VOTE = f"or, if it means no vote, say so with {option('no_vote')}."
 
@@ -122,7 +123,13 @@ def _assumed_range(cells: Cells, values: Floats, cast: Bools, log: Log) -> tuple
         outside = (values < 1) | (values > top)
         if not outside.any():
             return 1.0, float(top)
-        if outside.sum() == 1 or outside.sum() < RARE * cast.sum():
+        strays = values[outside]
+        is_code = np.ptp(strays) == 0 and not 1 - FAR <= strays[0] <= top + FAR
+        if (
+            len(strays) == 1
+            or len(strays) < RARE * cast.sum()
+            or (is_code and not outside[cast].all())
+        ):
             cells.refuse(
                 outside,
                 f"lies outside 1 to {top}, unlike nearly every other grade. Correct it, or give "
