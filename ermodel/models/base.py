@@ -35,7 +35,7 @@ class Model(ABC):
     classes: Ints  # units with the same number are ones that the model cannot tell apart
     conditional = True  # False if the effects are among the sampled values, and so fixed by them
     final = False  # True if there can be no draws beyond the stored ones
-    fallback: "Model | None" = None  # the same posterior for NUTS, should this fast form fail
+    fallback: "Model | None" = None  # the same posterior, in a form that suits NUTS better
     tolerance = 1.0  # how many times the usual Monte Carlo error its table may have
     batch = 4096  # how many points' densities fit in memory at once
     dims: Mapping[str, tuple[str, ...]] = {}  # of the parameters; the units' dimension is "unit"

@@ -23,6 +23,12 @@ class Round:
     divergences: int = 0
     problems: tuple[str, ...] = ()
 
+    @property
+    def hopeless(self) -> bool:
+        """Whether long chains have failed, and mix too slowly for more of them to be the remedy."""
+        slow = min(self.ess_bulk, self.ess_tail) < self.draws / 5
+        return bool(self.problems) and self.draws >= 8000 and slow
+
 
 @dataclass(frozen=True)
 class Diagnostics:

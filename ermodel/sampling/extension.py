@@ -19,12 +19,13 @@ class Chains:
 
 
 def converge(
-    sampler: Sampler, earlier: tuple[Round, ...] = (), patience: int | None = None
+    sampler: Sampler, earlier: tuple[Round, ...] = (), replaceable: bool = False
 ) -> Chains:
     """Double the chains until they converge or reach the cap, keeping the earlier draws.
 
     Only divergences discard draws: the chains are then run again with more care.
-    `earlier` are the rounds of a sampler that this one replaces; `patience` limits the rounds.
+    `earlier` are the rounds of a sampler that this one replaces. A `replaceable` sampler is
+    not extended once it has proved to be hopeless.
     """
     settings = sampler.settings
     rounds = list(earlier)
@@ -40,7 +41,7 @@ def converge(
         while True:
             last = diagnose(run, action, settings) if sampler.markov else independent(run)
             rounds.append(last)
-            room = 0 if len(rounds) == patience else settings.max_draws - last.draws
+            room = 0 if replaceable and last.hopeless else settings.max_draws - last.draws
             if last.divergences and (careful := sampler.more_careful(run.state)):
                 action, run = "rerun", sample(careful, last.draws)
             elif last.problems and room > 0 and not diverges(run):

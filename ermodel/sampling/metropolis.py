@@ -38,14 +38,14 @@ class Metropolis(Sampler):
         points = proposal.draw(self.settings.chains, rng, widen=3)
         for chain, start in enumerate(self.settings.initial_values):
             points[chain] = density.moved(points[chain], start)
-        state = {"centre": proposal.centre, "root": proposal.root, "points": points}
+        state = {**vars(proposal), "points": points}
         warm_up = self.settings.tune // 10
         return self.run(state, warm_up, rng, lambda _: None).state if warm_up else state
 
     def run(self, state: Arrays, draws: int, rng: np.random.Generator, tick: Tick) -> Run:
         from ermodel.sampling.proposal import Proposal
 
-        proposal = Proposal(state["centre"], state["root"])
+        proposal = Proposal(state["shares"], state["centres"], state["roots"])
         points, logp, accepted = [], [], []
         with serial_blas():
             for chain, current in enumerate(state["points"]):

@@ -17,7 +17,6 @@ from ermodel.sampling.settings import Settings
 
 # The numbers of the random streams; 0 is the fit's own.
 CHAIN_STREAM, EFFECT_STREAM, PILOT_STREAM, PARAMETER_STREAM, PREDICTION_STREAM = range(1, 6)
-FALLBACK_PATIENCE = 4  # rounds, after which a fast form gives way to NUTS
 BATCHES = 32  # in a round, if the chains mix well enough
 BATCH_ESS = 12  # the effective draws that a batch needs to be nearly independent of the next
 CHUNK = 200_000  # values drawn at once, to stay in the cache
@@ -32,17 +31,18 @@ class Posterior:
     """
 
     def __init__(self, model: Model, settings: Settings, chains: Chains | None = None) -> None:
-        asked = chains.diagnostics.sampler if chains else settings.sampler
-        if model.fallback and (asked == "nuts" or settings.initial_values):
+        nuts = (chains.diagnostics.sampler if chains else settings.sampler) == "nuts"
+        if model.fallback and (nuts or settings.initial_values):
             model = model.fallback
-        sampler = _choose_sampler(model, settings)
+        sampler = _choose_sampler(model, settings, nuts)
         if chains is None:
-            chains = converge(sampler, patience=FALLBACK_PATIENCE if model.fallback else None)
-            sound = chains.diagnostics.converged and model.trusts(chains.run.flat())
-            if model.fallback and not sound:
-                model = model.fallback
-                sampler = _choose_sampler(model, settings)
-                chains = converge(sampler, earlier=chains.diagnostics.rounds)
+            fast = isinstance(sampler, Metropolis)
+            chains = converge(sampler, replaceable=fast)
+            rounds = chains.diagnostics.rounds
+            if fast and (rounds[-1].hopeless or not model.trusts(chains.run.flat())):
+                model = model.fallback or model
+                sampler = _choose_sampler(model, settings, nuts=True)
+                chains = converge(sampler, earlier=rounds)
         self.model, self.settings, self.chains, self._sampler = model, settings, chains, sampler
         self.classes, self.final, self.tolerance = model.classes, model.final, model.tolerance
         self.cheap, self.quiet = sampler.cheap, settings.quiet
@@ -124,9 +124,9 @@ class Posterior:
             yield {name: values[rows[0] : rows[-1] + 1] for name, values in sampled.items()}
 
 
-def _choose_sampler(model: Model, settings: Settings) -> Sampler:
+def _choose_sampler(model: Model, settings: Settings, nuts: bool) -> Sampler:
     if model.sampler == "direct":
         return Direct(model.independent, settings)
-    if "nuts" in (model.sampler, settings.sampler):
+    if nuts or model.sampler == "nuts":
         return Nuts(lambda: model.pymc, settings)
     return Metropolis(lambda: model.pymc, model.batch, settings)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -126,9 +127,14 @@ def _from_frame(
     if "chain" in frame.index.names and "chain" not in frame.columns:
         frame = frame.reset_index("chain")
     titles = texts_of(frame.columns.tolist())
-    names = {at: title for at, title in enumerate(titles) if not _BOOKKEEPING.fullmatch(title)}
+    names = {at: title for at, title in enumerate(titles) if not _counts(title, frame.iloc[:, at])}
     elements = {at: match for at, title in names.items() if (match := _ELEMENT.fullmatch(title))}
     stems = list(dict.fromkeys(match[1] for match in elements.values()))
+    if variable is None and 0 < len(elements) < len(names) and not _numbered(elements.values()):
+        raise InputError(
+            f"The columns {quoted(list(names.values()))} could all be units, or only those with "
+            "brackets. Name the variable to rank those, or give an array and labels to rank all."
+        )
     if elements or variable is not None:
         chosen = _choose(variable, stems)
         names = {at: titles[at] for at, match in elements.items() if match[1] == chosen}
@@ -139,10 +145,24 @@ def _from_frame(
                 "column for each unit."
             )
     values = _numbers(frame.iloc[:, list(names)].to_numpy(dtype=float, na_value=np.nan))
-    if chains := [at for at, title in enumerate(titles) if _CHAIN.fullmatch(title)]:
+    if chains := [
+        at for at, title in enumerate(titles) if at not in names and _CHAIN.fullmatch(title)
+    ]:
         values = _by_chain(values, frame.iloc[:, chains[0]].to_numpy())
     others = [title for at, title in enumerate(titles) if at not in names]
     return values, list(names.values()), (f"Not units: {quoted(others)}.",) if others else ()
+
+
+def _counts(title: str, column: "pd.Series[Any]") -> bool:
+    """Whether this is a sampler's own column. A unit may be called `draw`, but is not a counter."""
+    if not _BOOKKEEPING.fullmatch(title):
+        return False
+    fractional = pd.api.types.is_float_dtype(column) and bool((column % 1 != 0).any())
+    return title.endswith("__") or not fractional
+
+
+def _numbered(elements: Iterable[re.Match[str]]) -> bool:
+    return all(match[2].replace(",", "").isdigit() for match in elements)
 
 
 def _balanced(chain: Any) -> bool:

@@ -128,3 +128,11 @@ def test_the_ranking_keeps_its_own_copy():
 def test_unusable_draws_are_refused(draws, options, message):
     with pytest.raises(InputError, match=message):
         from_draws(draws, **{"best": "high", **options})
+
+
+def test_units_that_look_like_a_samplers_columns_are_not_dropped():
+    values = np.random.default_rng(0).normal(size=(50, 3))
+    named = from_draws(pd.DataFrame(values, columns=["chain", "draw", "win"]), best="high")
+    assert len(named.table) == 3
+    with pytest.raises(InputError, match="could all be units"):
+        from_draws(pd.DataFrame(values, columns=["A", "C[10mg]", "C[20mg]"]), best="high")

@@ -119,3 +119,20 @@ def test_divergences_that_no_care_removes_are_a_failure():
     diagnostics = converge(Diverging(needed=9)).diagnostics
     assert [r.action for r in diagnostics.rounds] == ["start", "rerun", "rerun"]
     assert "diverged" in diagnostics.problems[0]
+
+
+def test_a_fast_sampler_that_cannot_mix_gives_way_to_nuts(monkeypatch):
+    def sticky(log_weights, rng):
+        return np.arange(len(log_weights) - 1) // 2000
+
+    class Independent(Diverging):
+        name = "nuts"
+
+        def __init__(self, model, settings):
+            super().__init__(needed=0)
+
+    monkeypatch.setattr("ermodel.sampling.metropolis._walk", sticky)
+    monkeypatch.setattr("ermodel.sampling.posterior.Nuts", Independent)
+    diagnostics = fit().diagnostics
+    assert [r.draws for r in diagnostics.rounds] == [1000, 2000, 4000, 8000, 1000]
+    assert (diagnostics.sampler, diagnostics.converged) == ("nuts", True)

@@ -63,7 +63,8 @@ def test_one_grade_outside_the_usual_scale_is_questioned(graded, slip, refused):
 
 def test_under_two_percent_outside_is_questioned_and_two_percent_is_not(graded, refused):
     refused("outside 1 to 9", read_votes, graded([8] * 148 + [99] * 2), best="high")
-    assert read_votes(graded([8] * 147 + [99] * 3), best="high").scale.high == 99
+    refused("outside 1 to 9", read_votes, graded([8] * 148 + [10] * 2), best="high")
+    assert read_votes(graded([8] * 147 + [10] * 3), best="high").scale.high == 10
 
 
 @pytest.mark.parametrize(

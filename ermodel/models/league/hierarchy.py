@@ -26,10 +26,11 @@ class Design:
     likelihood: Likelihood
     sizes: Floats | None = None  # None unless the centre or the spread depends on them
     widening: bool = False  # whether the spread does
+    within: tuple[float, float] = (0.0, np.inf)  # the sizes over which they change
 
     @cached_property
     def size_scale(self) -> SizeScale:
-        return SizeScale() if self.sizes is None else SizeScale.of(self.sizes)
+        return SizeScale() if self.sizes is None else SizeScale.of(self.sizes, self.within)
 
     @cached_property
     def z(self) -> Floats:
@@ -107,6 +108,9 @@ class Hierarchy(Model):
         ]
         low, high = np.sort(natural(np.array(ends)), axis=0)
         typical = self.likelihood.typical(summary) if exact is None else natural(exact)
+        if exact is None:  # the mean of a very skewed rate can leave its own interval
+            inside = (low <= typical) & (typical <= high)
+            typical = np.where(inside, typical, natural(summary.quantile(0.5)))
         return {
             **{"effect": effect, "effect_low": ends[0], "effect_high": ends[1]},
             "estimate": np.where(sharp, natural(effect), typical) + 0.0,

@@ -12,6 +12,8 @@ import numpy as np
 from ermodel.arrays import Floats
 
 TERMS = {"constant": 1, "line": 2, "quadratic": 3}  # of each centre's polynomial
+# A size strays if the others fix the centre there to no better than 4 times a unit's own scatter.
+MOST_STRAYS, STRAY_VARIANCE = 4, 4**2
 
 
 @dataclass(frozen=True)
@@ -20,13 +22,35 @@ class SizeScale:
 
     mean: float = 0.0
     sd: float = np.inf
+    within: tuple[float, float] = (0.0, np.inf)  # sizes beyond count as the nearer end
 
     @classmethod
-    def of(cls, sizes: Floats) -> Self:
-        return cls(float(np.log(sizes).mean()), float(np.log(sizes).std(ddof=1)))
+    def of(cls, sizes: Floats, within: tuple[float, float] = (0.0, np.inf)) -> Self:
+        logs = np.log(sizes.clip(*within))
+        return cls(float(logs.mean()), float(logs.std(ddof=1)), within)
 
     def __call__(self, sizes: Floats) -> Floats:
-        return np.asarray((np.log(sizes) - self.mean) / self.sd)
+        return np.asarray((np.log(np.clip(sizes, *self.within)) - self.mean) / self.sd)
+
+
+def supported_sizes(sizes: Floats) -> tuple[float, float]:
+    """The range of sizes, less up to four at either end that lie far from all the others.
+
+    A quadratic would bend to follow such units' own data, and so would not pool them at all.
+    """
+    logs = np.log(np.sort(sizes))
+    x = powers((logs - logs.mean()) / logs.std(), 3).T
+
+    def strays(rows: Floats) -> int:
+        for count in range(MOST_STRAYS, 0, -1):
+            last, rest = rows[count - 1], rows[count:]
+            determined = len(np.unique(rest[:, 1])) >= 3
+            if determined and last @ np.linalg.pinv(rest.T @ rest) @ last > STRAY_VARIANCE:
+                return count
+        return 0
+
+    low, high = np.sort(sizes)[[strays(x), -1 - strays(x[::-1])]]
+    return float(low), float(high)
 
 
 @dataclass(frozen=True)

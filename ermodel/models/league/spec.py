@@ -11,7 +11,7 @@ from ermodel.models.league.empirical import Empirical
 from ermodel.models.league.hierarchy import MIXED, Design, Hierarchy, rounded
 from ermodel.models.league.likelihoods import Binomial, Likelihood, Normal, Poisson
 from ermodel.models.league.pooled import Pooled
-from ermodel.models.league.population import TERMS
+from ermodel.models.league.population import TERMS, supported_sizes
 from ermodel.tables.league import League
 from ermodel.tables.scale import Best
 from ermodel.tables.wording import counted, option
@@ -57,8 +57,15 @@ class LeagueSpec:
                 "For events, leave it out."
             )
         sizes = data.size if widening or centre != "constant" else None
-        design = Design(_likelihood(data), sizes, widening)
+        design = Design(_likelihood(data), sizes, widening, self._within(data))
         return (Pooled if self.method == "bayes" else Empirical)(design, centres)
+
+    def _within(self, data: League) -> tuple[float, float]:
+        """The sizes over which the centre bends. A centre that was asked for bends over all."""
+        if self.centre != "auto" or data.size is None or _why_no_curve(data):
+            return 0.0, np.inf
+        low, high = supported_sizes(data.size)
+        return low if low > data.size.min() else 0.0, high if high < data.size.max() else np.inf
 
     def best(self, data: League) -> Best:
         return data.best
@@ -77,6 +84,12 @@ class LeagueSpec:
             lines.append(f"The centre is constant because {why}.")
         elif why and centre != "constant":
             lines.append(f"Take care: {why}. This centre may bend to fit an outlier, and hide it.")
+        for side, end in zip(("under", "over"), self._within(data), strict=True):
+            if 0 < end < np.inf:
+                lines.append(
+                    f"Units of size {side} {end:,g} are too few and too far from the rest to bend "
+                    "the centre, so they take its value at that size."
+                )
         return lines
 
 
@@ -121,5 +134,5 @@ def check_sizes(data: League, choice: str, terms: int) -> None:
     if sizes < terms or len(data.units) < terms + 2:
         raise InputError(
             f"{choice} needs at least {terms + 2} units of {terms} distinct sizes, and the table "
-            f"has {len(data.units):,} of {counted(sizes, 'size')}.."
+            f"has {len(data.units):,} of {counted(sizes, 'size')}."
         )
