@@ -15,7 +15,7 @@ def silent(description: str, share: float) -> None:
 
 
 @contextmanager
-def progress(enabled: bool) -> Iterator[Report]:
+def progress(enabled: bool, known_long: bool = False) -> Iterator[Report]:
     """Yield `report(description, share done)`. Nothing is drawn outside terminals and Jupyter."""
     started = time.monotonic()
     with ExitStack() as stack:
@@ -23,7 +23,7 @@ def progress(enabled: bool) -> Iterator[Report]:
 
         def report(description: str, share: float) -> None:
             nonlocal show
-            if time.monotonic() - started >= PATIENCE:
+            if known_long or time.monotonic() - started >= PATIENCE:
                 show = show or _open_bar(stack)
                 show(description, share)
 

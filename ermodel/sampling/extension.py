@@ -29,7 +29,8 @@ def converge(
     """
     settings = sampler.settings
     rounds = list(earlier)
-    with progress(not settings.quiet) as report:
+    with progress(not settings.quiet, known_long=not sampler.cheap) as report:
+        report("Preparing the model", 0)
 
         def sample(state: Arrays, draws: int) -> Run:
             number = len(rounds) + 1
