@@ -23,14 +23,16 @@ def test_the_fast_sampler_draws_from_known_skewed_distributions():
         pm.Gamma("gamma", 1.5, 1e-3)
         pm.Beta("beta", 0.7, 4)
         pm.Normal("far", [40, -40], 0.01, shape=2)
-    values = converge(Metropolis(lambda: model, 500, Settings(draws=5000))).run.flat()
+    chains = converge(Metropolis(lambda: model, 500, Settings(draws=5000)))
+    values, ess = chains.run.flat(), chains.diagnostics.ess_bulk
+    assert ess > 5000
     known = [
         (values["gamma"], stats.gamma(1.5, scale=1e3)),
         (values["beta"], stats.beta(0.7, 4)),
         (values["far"][:, 1], stats.norm(-40, 0.01)),
     ]
     for draws, exact in known:
-        assert stats.kstest(draws[::10], exact.cdf).pvalue > 0.001
+        assert stats.kstest(draws, exact.cdf).statistic < stats.kstwo.isf(0.001, int(ess))
 
 
 def third_look(posterior):
