@@ -69,7 +69,7 @@ def test_the_density_is_the_textbook_models_with_the_effects_integrated_out(like
         return np.hstack([found.beta, found.tau, found.delta])
 
     gaps = []
-    for point in ranking.posterior.chains.run.state["centre"] + rng.normal(0, 0.5, (3, 5)):
+    for point in ranking.posterior.chains.run.state["centres"][0] + rng.normal(0, 0.5, (3, 5)):
         at, *moved = parameters(point + 1e-6 * np.vstack([np.zeros(5), np.eye(5)]))
         log_jacobian = np.linalg.slogdet((moved - at) / 1e-6)[1]
         gaps.append(density(point[None])[0] - log_jacobian - integrated(at[:3], *at[3:]))
