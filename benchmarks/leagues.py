@@ -16,7 +16,9 @@ from ermodel.studies.league import simulate_league
 
 TEXTBOOK = [sys.executable, str(ROOT / "benchmarks" / "textbook_league.py")]
 LIKELIHOODS = {"normal": "high", "binomial": "low", "poisson": "low"}
-PATIENCE = 3  # on a large table the textbook model is stopped at this many times ermodel's time
+# Settling can take the textbook model many minutes, so it is stopped at a multiple of ermodel's
+# time, though never in under so many seconds.
+PATIENCE, LEAST_PATIENCE = 3, 15
 TABLES = 400
 
 
@@ -32,14 +34,14 @@ def settled_flags(folder, units, likelihood):
     title, bottom = f"{likelihood}, {units:,} units", str(units // 10)
     ours = [*ERMODEL, "league", path, "--best", best, "--bottom", bottom]
     theirs = [*TEXTBOOK, path, likelihood, best, bottom]
-    if units <= 500:
-        fast, slow = race(title, {"ermodel": ours, "textbook, settled": theirs}).values()
-    else:
-        run([*theirs, "30"])  # long enough to fill the compiler's cache
-        fast = run(ours)
-        slow = run([*theirs, str(PATIENCE * fast.seconds)])
-        print(f"\n{title}\n  ermodel {fast.seconds:.1f} s, {fast.megabytes:.0f} MB")
-        print(f"  textbook {slow.seconds:.1f} s, {slow.megabytes:.0f} MB")
+    run([*theirs, "20"])  # long enough to fill the compiler's cache
+    fast = run(ours)
+    slow = run([*theirs, str(max(PATIENCE * fast.seconds, LEAST_PATIENCE))])
+    print(f"\n{title}")
+    for name, timing in {"ermodel": fast, "textbook": slow}.items():
+        print(
+            f"  {name} {timing.seconds:.1f} s, {timing.megabytes:.0f} MB, R-hat {timing.rhat:.3f}"
+        )
     ratio = slow.seconds / fast.seconds
     bound = "more than " if "UNFINISHED" in slow.output else ""
     note = " (the textbook model was stopped unfinished)" if bound else ""

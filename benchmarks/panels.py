@@ -33,7 +33,7 @@ def snsf():
 
 
 def sparse_call(proposals):
-    return er.simulate_call(proposals, proposals // 5, 4, seed=1).table.assign(panel="all")
+    return er.simulate_call(proposals, proposals // 5, 4, seed=1).table.assign(panel="main")
 
 
 def ours(path, *options):
