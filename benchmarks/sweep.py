@@ -8,6 +8,8 @@ A row gives the seconds of each step through the API, and then of the whole comm
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -102,5 +104,8 @@ if __name__ == "__main__":
             with tempfile.TemporaryDirectory() as name:
                 folder, path = Path(name), Path(name) / "table.csv"
                 JOBS[job][1](units).to_csv(path, index=False)
-                doors = (door(job, path, folder) for door in (through_api, through_command))
-                print(f"{job:14}{units:6,}  {'; '.join(doors)}", flush=True)
+                # In a process of its own, or the command's peak memory would start from the API's.
+                with ProcessPoolExecutor(1, get_context("spawn")) as apart:
+                    steps = apart.submit(through_api, job, path, folder).result()
+                whole = through_command(job, path, folder)
+                print(f"{job:14}{units:6,}  {steps}; {whole}", flush=True)

@@ -47,9 +47,7 @@ class Nuts(Sampler):
             return nutpie.compile_pymc_model(self._model())
 
     def start(self, rng: np.random.Generator) -> Arrays:
-        starts = self.settings.initial_values or ({},) * self.settings.chains
-        points = [self._first_point(start, rng) for start in starts]
-        return {"points": np.array(points), "care": np.array(0)}
+        return {"care": np.array(0)}
 
     def more_careful(self, state: Arrays) -> Arrays | None:
         care = state["care"] + 1
@@ -58,7 +56,7 @@ class Nuts(Sampler):
     def run(self, state: Arrays, draws: int, rng: np.random.Generator, tick: Tick) -> Run:
         from ermodel.sampling.density import kept_variables
 
-        chains, cores = len(state["points"]), os.cpu_count() or 1
+        chains, cores = self.settings.chains, os.cpu_count() or 1
         running: list[Any] = []
         traces: list[Any] = []
         try:
@@ -85,9 +83,8 @@ class Nuts(Sampler):
     def _launch(self, state: Arrays, chain: int, draws: int, rng: np.random.Generator) -> Any:
         import nutpie
 
-        point = np.ascontiguousarray(state["points"][chain])
         return nutpie.sample(
-            dataclasses.replace(self._compiled, initial_point_func=lambda seed: point.copy()),
+            dataclasses.replace(self._compiled, initial_point_func=self._starter(state, chain)),
             chains=1,
             draws=draws,
             tune=max(self.settings.tune, 1),
@@ -99,19 +96,13 @@ class Nuts(Sampler):
             blocking=False,
         )
 
-    def _first_point(self, start: dict[str, Any], rng: np.random.Generator) -> Floats:
-        """A point jittered about the prior's centre, where the density can be computed."""
-        compiled = self._compiled
-        propose = self._from_values(start) if start else compiled.initial_point_func
-        for _ in range(50):
-            with np.errstate(all="ignore"):
-                point: Floats = propose(int(rng.integers(2**31)))
-            if all(np.isfinite(part).all() for part in compiled.logp_func(point)):
-                return point
-        raise InputError(
-            "The model's density cannot be computed at any starting point. "
-            "Check its priors against the data, and any initial_values."
-        )
+    def _starter(self, state: Arrays, chain: int) -> Callable[[int], Floats]:
+        """From a seed to the chain's last point, or to a first one about the prior's centre."""
+        if "points" in state:
+            return lambda seed: state["points"][chain].copy()
+        given = self.settings.initial_values
+        start = given[chain] if given else None
+        return self._from_values(start) if start else self._compiled.initial_point_func
 
     def _from_values(self, start: dict[str, Any]) -> Callable[[int], Floats]:
         from pymc.initial_point import make_initial_point_fn
@@ -141,3 +132,10 @@ def _wait(sampler: Any, on_pause: Callable[[], None]) -> Any:
             return sampler.wait(timeout=0.2)
         except TimeoutError:
             on_pause()
+        except RuntimeError as error:
+            if "initialization points" not in str(error):
+                raise
+            raise InputError(
+                "The model's density cannot be computed at any starting point. "
+                "Check its priors against the data, and any initial_values."
+            ) from None

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy import integrate, stats
 
+from ermodel.models.panel import ordinal
 from ermodel.models.panel import spec as specs
 from ermodel.models.panel.grades import log_between
 from ermodel.models.panel.gridded import Gridded
@@ -143,6 +144,23 @@ def test_every_variant_has_the_written_density(likelihood, residuals, leniency, 
     assert_same_density(model, votes, spec)
     if isinstance(model, Gridded):
         assert_same_density(model.fallback, votes, spec)
+
+
+@pytest.mark.parametrize("pooled", [False, True])
+def test_the_ordinal_form_for_many_votes_has_it_too(monkeypatch, pooled):
+    monkeypatch.setattr(ordinal, "MANY_VOTES", 0)
+    votes, spec = call(pooled, repeated=False), PanelSpec("ordinal")
+    model = spec.build(votes)
+    model = model.fallback or model
+    assert "ratio_coordinates" in model.pymc.named_vars
+    assert_same_density(model, votes, spec)
+
+
+def test_the_prior_has_a_gentle_slope_where_the_noise_passes_its_bound():
+    model = PanelSpec().build(call(False, False)).pymc
+    share = (U * (1 + 1e-12) - FLOOR) / (U * 2**0.5 - FLOOR)
+    point = {"s_interval__": np.log(share / (1 - share)), "tau_proposal_interval__": 0.0}
+    assert np.abs(model.compile_dlogp(mode="FAST_COMPILE")(point)).max() < 50
 
 
 @pytest.mark.parametrize(("leniency", "pooled", "repeated"), COMBINATIONS)

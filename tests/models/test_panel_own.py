@@ -53,9 +53,16 @@ def out_of_order(votes):
     return model
 
 
+def impossible(votes):
+    with pm.Model() as model:
+        pm.Potential("never", pm.math.log(-1 - pm.Normal("theta", shape=6) ** 2))
+    return model
+
+
 @pytest.mark.parametrize(
     ("model", "message"),
     [
+        (impossible, "cannot be computed at any starting point"),
         (without_theta, "needs a variable 'theta'"),
         (out_of_order, "in that order"),
         (lambda votes: 3, "must return a pymc.Model"),

@@ -69,13 +69,10 @@ class OrdinalGrades(Grades):
 def log_between(low: Any, high: Any, xp: Any) -> Any:
     """log(Φ(high) − Φ(low)), safe in both tails; `xp` is NumPy or PyTensor."""
     near, far = xp.minimum(high, -low), xp.minimum(low, -high)
-    log_near, log_far = (log_cdf(x, xp) for x in (near, far))
-    return log_near + xp.log(-xp.expm1(log_far - log_near))
-
-
-def log_cdf(x: Any, xp: Any) -> Any:
     if xp is np:
-        return log_ndtr(x)
+        log_near = log_ndtr(near)
+        return log_near + np.log(-np.expm1(log_ndtr(far) - log_near))
     # erfc underflows beyond 37 standard deviations; from there the leading term will do.
-    inside = xp.maximum(x, -35)
-    return xp.log(xp.erfc(-inside / np.sqrt(2)) / 2) + (inside * inside - x * x) / 2
+    shift = xp.maximum(-35 - near, 0)
+    to_near, to_far = (xp.erfc(-(end + shift) * 0.5**0.5) for end in (near, far))
+    return xp.log((to_near - to_far) / 2) + shift * (near + shift / 2)

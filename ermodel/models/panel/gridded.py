@@ -52,7 +52,7 @@ class Gridded(Ordinal):
     def define(self) -> None:
         from ermodel.models.imports import pm, pt
 
-        variances = self.spreads.define_by_ratio()
+        variances = self.spreads.define_by_ratio(smooth=False)
         nu, cuts = self._define_scale(variances)
         joint = self._log_joint(variances, nu, cuts.above[:-1], pt, pt.erfc)
         peak = joint.max(axis=-1)

@@ -17,6 +17,8 @@ from ermodel.models.panel.layers import Layers
 from ermodel.models.panel.sampled import Sampled
 from ermodel.models.panel.spreads import Variances, normal_through
 
+MANY_VOTES = 1000  # from here, the ridge along the spreads' ratio is too narrow for NUTS
+
 
 class Ordinal(Sampled):
     grades: OrdinalGrades
@@ -28,7 +30,9 @@ class Ordinal(Sampled):
     def define(self) -> None:
         from ermodel.models.imports import pm, pt
 
-        design, variances = self.design, self.spreads.define()
+        design, spreads = self.design, self.spreads
+        narrow = spreads.merged and len(design.vote_grade) >= MANY_VOTES
+        variances = spreads.define_by_ratio(smooth=True) if narrow else spreads.define()
         pair_variances = self._pair_variances(variances)
         nu, cuts = self._define_scale(variances)
         view = 0.0
@@ -67,7 +71,9 @@ class Ordinal(Sampled):
         unit = pt.exp(pt.log(variances.of_pairs(1, 0)).mean() / 2)
         nu, shared = pt.zeros(1), len(self.design.shared)
         if shared:
-            steps = pt.where(self._linked[1], variances.assessor**0.5, unit)  # totals are prior
+            # About each coordinate's posterior width: the prior's, unless many votes narrow it.
+            pairs = np.bincount(self.design.slot + 1)[1:] * ~self._linked[1]
+            steps = (1 / variances.assessor + pairs / (2 * unit**2)) ** -0.5
             nu = self._leniencies(steps * pm.Flat("nu_coordinates", shape=shared))
             normal_through("nu", nu, variances.assessor, steps**2)
         return nu, define_cuts(self.grades, self.spreads, variances, unit, nu.mean())

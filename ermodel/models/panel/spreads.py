@@ -44,11 +44,10 @@ class Spreads:
 
         bounds = self.bounds
         free = {"tau_proposal": pm.Uniform("tau_proposal", 0, bounds.tau_proposal)}
-        if self.pooled:
-            free["tau_panel"] = pm.Uniform("tau_panel", 0, bounds.tau_panel)
+        free |= self._define_panels()
         if self.merged:
             free["s"] = pm.Uniform("s", bounds.floor, self._largest_s)
-            pm.Potential("s_prior", self._log_prior_of_s(free["s"], pt))
+            pm.Potential("s_prior", self._log_prior_of_s(free["s"]))
         else:
             # Where τ_assessor explains all the noise, σ_i stops mattering: a wide, poor mode that
             # traps chains if the residuals really differ. So they start on the other side.
@@ -60,22 +59,26 @@ class Spreads:
                 free["sigma"] = pm.Uniform("sigma", bounds.floor, bounds.sigma)
         return self._variances(free, pt)
 
-    def define_by_ratio(self) -> Variances:
-        """The same priors on τ_proposal and s alone, sampled as their ratio and their size.
+    def define_by_ratio(self, smooth: bool) -> Variances:
+        """The same priors, with τ_proposal and s sampled as their ratio and their size.
 
-        Ordinal grades fix the ratio and say little of the size.
+        Ordinal grades fix the ratio and say little of the size. NUTS needs a `smooth` density;
+        for Metropolis a wall at ratio 0 is better than a long tail for a chain to stick in.
         """
         from ermodel.models.imports import pm, pt
 
-        # Like a logarithm for large ratios, with no long tail towards 0 for a chain to stick in.
         position, floor = 1 + pm.Flat("ratio_coordinates"), self.bounds.floor
-        ratio = pt.sinh(position)
+        if smooth:
+            ratio = 1 / (pt.exp(-position) + floor / self.bounds.tau_proposal)
+            log_slope = 2 * pt.log(ratio) - position
+        else:
+            ratio = pt.sinh(position)
+            log_slope = pt.where(position > 0, pt.log(pt.cosh(position)), -np.inf)
         room = pt.minimum(self._largest_s, self.bounds.tau_proposal / ratio) - floor
         s = pm.Deterministic("s", floor + room * pm.Uniform("size_coordinates", 0, 1))
-        tau = pm.Deterministic("tau_proposal", ratio * s)
-        prior = self._log_prior_of_s(s, pt) + pt.log(room * s * pt.cosh(position))
-        pm.Potential("spreads_prior", pt.where(position > 0, prior, -np.inf))
-        return self._variances({"s": s, "tau_proposal": tau}, pt)
+        free = {"s": s, "tau_proposal": pm.Deterministic("tau_proposal", ratio * s)}
+        pm.Potential("spreads_prior", self._log_prior_of_s(s) + pt.log(room * s) + log_slope)
+        return self._variances(free | self._define_panels(), pt)
 
     def given(self, sampled: Arrays) -> Variances:
         columns = {name: v[:, None] if v.ndim == 1 else v for name, v in sampled.items()}
@@ -89,15 +92,26 @@ class Spreads:
         angle = rng.uniform(*self._arc(s, np))
         return {"sigma": s * np.cos(angle), "tau_assessor": s * np.sin(angle)}
 
-    def _log_prior_of_s(self, s: Any, xp: Any) -> Any:
-        first, last = self._arc(s, xp)
-        return xp.log(s * (last - first))
+    def _log_prior_of_s(self, s: Any) -> Any:
+        from ermodel.models.imports import grad_clip, pt
+
+        # The slope is infinite where s passes a bound, and would throw NUTS off. Clipping it
+        # changes the proposals alone, not the density that they are accepted by.
+        steepest = 50 / self._largest_s
+        first, last = self._arc(grad_clip(s, -steepest, steepest), pt)
+        return pt.log(s * (last - first))
 
     def _arc(self, s: Any, xp: Any) -> tuple[Any, Any]:
         """The angles between which (σ, τ_assessor), at length s, lies inside the priors."""
         almost_one = 1 - 1e-15  # the slope of arccos at 1 is infinite
         first = xp.arccos(xp.minimum(self.bounds.sigma / s, almost_one))
         return first, xp.arcsin(xp.minimum(self.bounds.tau_assessor / s, almost_one))
+
+    def _define_panels(self) -> dict[str, Any]:
+        from ermodel.models.imports import pm
+
+        most = self.bounds.tau_panel
+        return {"tau_panel": pm.Uniform("tau_panel", 0, most)} if self.pooled else {}
 
     def _define_residuals(self) -> dict[str, Any]:
         from ermodel.models.imports import pm
