@@ -13,9 +13,9 @@ from ermodel.errors import InputError
 from ermodel.results.draw import Draw
 from ermodel.results.record import GROUNDS, OUTCOMES
 from ermodel.results.table import info_title
-from ermodel.storage.draws import check_undrawn, draw_record
+from ermodel.storage.draws import draw_record
 from ermodel.storage.fits import read_fit
-from ermodel.storage.folder import FIT
+from ermodel.storage.folder import FIT, check_undrawn
 from ermodel.storage.staging import Location, located
 from ermodel.tables import Source
 

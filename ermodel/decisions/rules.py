@@ -11,7 +11,7 @@ from ermodel.arrays import Bools
 from ermodel.decisions.budget import Queue, budget_rule, in_coins
 from ermodel.decisions.chances import summing_to
 from ermodel.decisions.line import Groups, funding_line, interval_rule, moved
-from ermodel.decisions.settle import CAP, CAP_UNITS, settle, slack
+from ermodel.decisions.settle import settle, slack, usual_cap
 from ermodel.decisions.spending import spending_chances
 from ermodel.errors import InputError, check_choice
 from ermodel.ranks.look import LATTICE_LEVELS, Focus, Look, near
@@ -66,8 +66,7 @@ def fund_places(looks: Looks, places: int, rule: Rule) -> Settled:
     judge, cap = interval_rule, rule.cap
     if rule.rule == "merit":
         # Its chances hang on every interval near the line, which no draws settle in a large call.
-        usual = CAP * min(1, CAP_UNITS / len(looks.units)) ** 2
-        judge, cap = merit_rule, usual if cap is None else cap
+        judge, cap = merit_rule, usual_cap(len(looks.units), power=2) if cap is None else cap
     groups, look = settle(
         _focused(looks, places, rule),
         lambda look: judge(rule.tally(look), places, rule.interval),

@@ -29,6 +29,11 @@ def slack(tally: Tally) -> float:
     return float(stdtrit(max(tally.batches - 1, 1), ndtr(ERRORS)))
 
 
+def usual_cap(units: int, power: int = 1) -> float:
+    """The independent draws that settling may spend. A higher `power` spares large tables."""
+    return float(CAP * min(1, CAP_UNITS / units) ** power)
+
+
 def settle(
     looks: Iterable[Look], judge: Callable[[Look], Outcome], cap: float | None = None
 ) -> tuple[Outcome, Look]:
@@ -38,7 +43,7 @@ def settle(
     for look in looks:
         outcome = judge(look)
         undecided = outcome.borderline
-        enough = cap or CAP * min(1, CAP_UNITS / len(undecided))
+        enough = cap or usual_cap(len(undecided))
         if not undecided.any() or look.ranks.worth(undecided) >= enough:
             break
     return outcome, look

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ermodel.arrays import Floats, Ints
+from ermodel.arrays import Floats, Ints, snapped
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,7 @@ def rank(effects: Floats) -> Spans:
 
 def average_ranks(values: Floats) -> Floats:
     """Ranks of one row of values, largest first. Values equal up to rounding error tie."""
-    size = np.abs(values).max() or 1.0
-    return np.asarray(rank(np.round(values / size, 12)[None]).middle[0], dtype=float)
+    return np.asarray(rank(snapped(values)[None]).middle[0], dtype=float)
 
 
 class Bins:

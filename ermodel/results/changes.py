@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Ints
-from ermodel.decisions.settle import CAP, CAP_UNITS
+from ermodel.decisions.settle import usual_cap
 from ermodel.errors import InputError, NotConvergedError
 from ermodel.models.base import Spec
 from ermodel.progress import progress
@@ -126,7 +126,7 @@ def _again(decision: Funding, fit: Fit, kept: Ints, cap: float | None) -> pd.Dat
         places=stake.places and min(stake.places, int(stays.sum()) + len(stake.prefunded)),
         costs=list(compress(stake.costs, stays)),
     )
-    usual = min(REFIT_CAP, CAP * (CAP_UNITS / len(stays)) ** 2)
+    usual = min(REFIT_CAP, usual_cap(len(stays), power=2))
     rule = replace(decision._rule, cap=cap or usual)
     table = decide(stake, fit, np.searchsorted(kept, decision._rows[stays]), rule, None)._table
     return table.set_axis(kept[table.index])

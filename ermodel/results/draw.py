@@ -11,9 +11,9 @@ from ermodel.results.decision import Decision
 from ermodel.results.folder import write_tables
 from ermodel.results.result import Result
 from ermodel.results.sentences import money, named
+from ermodel.results.table import info_title
 from ermodel.storage import folder as names
 from ermodel.storage import formats
-from ermodel.storage.draws import adding_draw
 from ermodel.storage.records import Record, read_record
 from ermodel.storage.staging import Location, located
 
@@ -72,7 +72,7 @@ class Draw(Result):
             self.decision.write(into)
         if read_record(into / names.DECISION, formats.DECISION) != self.decision_record:
             raise InputError(f"{into} holds another decision than the one that was drawn.")
-        with adding_draw(into, self.record) as new:
+        with names.adding_draw(into, self.record.data) as new:
             write_tables(self, new / names.OUTCOME, new / names.OUTCOME_WORKBOOK, [])
 
     @cached_property
@@ -83,7 +83,8 @@ class Draw(Result):
     def _table(self) -> pd.DataFrame:
         kinds = {"outcome": "str", "draw_order": "Int64", "ticket": "str"}
         drawn = pd.DataFrame(self._drawn["units"])[list(kinds)].astype(kinds)
-        before = self._before.rename(columns={name: f"info_{name}" for name in kinds})
+        titles = {name: info_title(name, [*kinds, *self._before]) for name in kinds}
+        before = self._before.rename(columns=titles)
         cut = list(before.columns).index("borderline") + 1
         return pd.concat([before.iloc[:, :cut], drawn, before.iloc[:, cut:]], axis=1)
 

@@ -10,6 +10,7 @@ from ermodel import __version__
 from ermodel.decisions.stakes import everyone
 from ermodel.errors import InputError
 from ermodel.results.decision import Decision
+from ermodel.results.table import split_info
 from ermodel.storage import formats
 from ermodel.storage.classes import stored_name
 from ermodel.storage.records import Record
@@ -66,7 +67,7 @@ def significant(value: float) -> float:
 
 
 def _entries(table: pd.DataFrame, units: Units) -> list[dict[Any, Any]]:
-    own = table.iloc[:, : table.shape[1] - units.info.shape[1]]
+    own, _ = split_info(table, units)
     entries = own[[name for name in (*GROUNDS, *OUTCOMES) if name in own]].round(DECIMALS)
     entries[["raw", "effect"]] = entries[["raw", "effect"]].map(significant)
     applicants = everyone(units)

@@ -9,6 +9,7 @@ import xarray as xr
 
 from ermodel.results.fit import Fit
 from ermodel.results.result import Result
+from ermodel.results.table import split_info
 from ermodel.results.tree import posterior_tree
 from ermodel.sampling.posterior import Posterior
 from ermodel.storage.staging import Location, located
@@ -69,7 +70,7 @@ class Saves(Fit, Savable):
         step = int(-(-values // MOST_VALUES))
         tree = self.idata if step == 1 else self._thinned(step)
         groups = {name: _compact(node.to_dataset(), step) for name, node in tree.children.items()}
-        own = self.table.iloc[:, : self.table.shape[1] - self.data.units.info.shape[1]]
+        own, _ = split_info(self.table, self.data.units)
         columns = {name: ("row", column.to_numpy()) for name, column in own.items()}
         return {**groups, "table": xr.Dataset(columns)}
 

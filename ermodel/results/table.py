@@ -40,6 +40,12 @@ def ranked_table(
     return pd.DataFrame(table, index=rows).iloc[np.argsort(ranks.mean, kind="stable")]
 
 
+def split_info(table: pd.DataFrame, units: Units) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A result's own columns, and the joined ones, which come last and may have any title."""
+    width = table.shape[1] - units.info.shape[1]
+    return table.iloc[:, :width], table.iloc[:, width:]
+
+
 def info_title(name: object, taken: Container[str]) -> str:
     """The title of a joined column, kept apart from those that a result has or may have."""
     title = str(name)

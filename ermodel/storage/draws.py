@@ -1,17 +1,14 @@
 """The draw record, which follows from a decision record and a public seed alone."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 from ermodel.decisions.chances import exact
 from ermodel.decisions.lottery import checked_seed, digest, draw_money, draw_places
 from ermodel.errors import InputError
-from ermodel.storage import folder, formats
+from ermodel.storage import formats
 from ermodel.storage.records import Record
-from ermodel.storage.staging import move, workshop
 
 Entry = dict[str, Any]
 
@@ -85,37 +82,3 @@ def _draw(line: Entry, units: list[Entry], pool: list[Entry], start: str, skip: 
         "reserve": [names[i] for i in reserve],
         "unspent": unspent,
     }
-
-
-def check_undrawn(into: Path) -> None:
-    for name in (folder.DRAW, folder.OUTCOME, folder.OUTCOME_WORKBOOK):
-        if (into / name).exists():
-            raise _drawn_already(into / name)
-
-
-@contextmanager
-def adding_draw(into: Path, record: Record) -> Iterator[Path]:
-    """A place for the draw's tables, which then join the folder along with its record."""
-    check_undrawn(into)
-    path = into / folder.DRAW
-    with workshop(path) as bench:
-        (bench / folder.DRAW).write_bytes(record.data)
-        yield bench
-        try:
-            path.touch(exist_ok=False)  # of two draws at once, only one gets past this
-        except FileExistsError:
-            raise _drawn_already(path) from None
-        try:
-            move(bench / folder.DRAW, path)
-        finally:
-            if not path.stat().st_size:
-                path.unlink()
-        for table in list(bench.iterdir()):
-            move(table, into / table.name)
-
-
-def _drawn_already(path: Path) -> InputError:
-    return InputError(
-        f"The lottery has been drawn already ({path} exists), and a draw is never overwritten. "
-        "To check it, use verify."
-    )

@@ -54,6 +54,43 @@ def whole_folder(folder: Path) -> Iterator[Path]:
                 old.rename(place)
 
 
+def check_undrawn(folder: Path) -> None:
+    for name in (DRAW, OUTCOME, OUTCOME_WORKBOOK):
+        if (folder / name).exists():
+            raise _drawn_already(folder / name)
+
+
+@contextmanager
+def adding_draw(folder: Path, record: bytes) -> Iterator[Path]:
+    """A place for the draw's tables, which then join the folder along with its record."""
+    check_undrawn(folder)
+    path = folder / DRAW
+    with workshop(path) as bench:
+        new, ready = bench / "new", bench / "ready"
+        new.mkdir()
+        (new / DRAW).write_bytes(record)
+        yield new
+        move(new, ready)  # the slow part, before anything shows
+        try:
+            path.touch(exist_ok=False)  # of two draws at once, only one gets past this
+        except FileExistsError:
+            raise _drawn_already(path) from None
+        try:
+            (ready / DRAW).replace(path)
+        finally:
+            if not path.stat().st_size:
+                path.unlink()
+        for table in list(ready.iterdir()):
+            table.replace(folder / table.name)
+
+
+def _drawn_already(path: Path) -> InputError:
+    return InputError(
+        f"The lottery has been drawn already ({path} exists), and a draw is never overwritten. "
+        "To check it, use verify."
+    )
+
+
 def _obstacle(folder: Path) -> str | None:
     if not folder.exists():
         return None

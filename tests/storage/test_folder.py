@@ -6,7 +6,7 @@ import pytest
 from ermodel.api.records import draw, verify
 from ermodel.api.saved import load
 from ermodel.errors import InputError
-from ermodel.storage.draws import adding_draw
+from ermodel.storage.folder import adding_draw
 from tests.calls import posterior, skip_reports
 
 RANKING = {"fit.nc", "report.html", "summary.txt", "table.csv", "table.xlsx"}
@@ -71,7 +71,7 @@ def test_of_two_draws_at_once_the_first_to_finish_stands(ranking, tmp_path):
     decision.write(out := tmp_path / "out")
     with (
         pytest.raises(InputError, match="drawn already"),
-        adding_draw(out, decision.draw("slow").record),
+        adding_draw(out, decision.draw("slow").record.data),
     ):
         draw(out, "quick")
     assert verify(out, public_seed="quick")
@@ -123,7 +123,7 @@ def test_an_interrupted_run_leaves_things_as_they_were(
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("step", ["results.draw.write_tables", "storage.draws.move"])
+@pytest.mark.parametrize("step", ["results.draw.write_tables", "storage.folder.move"])
 def test_an_interrupted_draw_leaves_no_trace(ranking, tmp_path, monkeypatch, step):
     ranking.fund(2).write(tmp_path / "out")
     before = contents(tmp_path)

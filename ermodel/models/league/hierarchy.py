@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from ermodel.arrays import Arrays, Floats, Ints
+from ermodel.arrays import Arrays, Floats, Ints, snapped
 from ermodel.models import noise
 from ermodel.models.base import Model, Summary
 from ermodel.models.league.likelihoods import Likelihood
@@ -41,7 +41,7 @@ class Design:
     def classes(self) -> Ints:
         """Units with the same data, but for rounding error."""
         columns = [*self.likelihood.arrays.values(), *([] if self.sizes is None else [self.sizes])]
-        frame = pd.DataFrame(dict(enumerate(map(rounded, columns))))
+        frame = pd.DataFrame(dict(enumerate(map(snapped, columns))))
         return frame.groupby(list(frame), sort=False).ngroup().to_numpy()
 
 
@@ -120,9 +120,3 @@ class Hierarchy(Model):
     def _draw(self, population: Population, repeats: int, rng: np.random.Generator) -> Floats:
         prior = population.at(self.design.z, self.terms)
         return self.likelihood.draw(prior, repeats, rng).reshape(-1, len(self.design.z))
-
-
-def rounded(values: Floats) -> Floats:
-    """To about 12 digits, so that the order of a sum cannot tell two units apart."""
-    fraction, exponent = np.frexp(np.where(abs(values) < 1e-14 * abs(values).max(), 0, values))
-    return np.asarray(np.ldexp(np.round(fraction * 2**40), exponent - 40) + 0.0)

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from ermodel.arrays import Arrays
+from ermodel.arrays import Arrays, snapped
 from ermodel.errors import InputError, check_choice
 from ermodel.models.league.empirical import Empirical
-from ermodel.models.league.hierarchy import MIXED, Design, Hierarchy, rounded
+from ermodel.models.league.hierarchy import MIXED, Design, Hierarchy
 from ermodel.models.league.likelihoods import Binomial, Likelihood, Normal, Poisson
 from ermodel.models.league.pooled import Pooled
 from ermodel.models.league.population import TERMS, supported_sizes
@@ -111,7 +111,7 @@ def _measure(data: League) -> str:
 
 
 def _distinct_sizes(data: League) -> int:
-    return 0 if data.size is None else len(np.unique(rounded(data.size)))
+    return 0 if data.size is None else len(np.unique(snapped(data.size)))
 
 
 def _why_no_curve(data: League) -> str | None:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ermodel.arrays import Floats, Ints
+from ermodel.arrays import Floats, Ints, snapped
 from ermodel.tables.votes import Votes
 
 
@@ -58,8 +58,7 @@ class Design:
 
     def _alike(self, values: Floats | Ints) -> Ints:
         """Classes of proposals in one panel whose pairs match in assessor, kind and `values`."""
-        rounded = np.round(values / (np.abs(values).max() or 1), 11) + 0.0
-        pairs = pd.DataFrame({"slot": self.slot, "kind": self.kind, "value": rounded})
+        pairs = pd.DataFrame({"slot": self.slot, "kind": self.kind, "value": snapped(values)})
         codes = pairs.groupby(list(pairs)).ngroup().to_numpy()
         return _multisets(self.proposal, codes * (self.panels + 1) + self.panel[self.proposal])
 

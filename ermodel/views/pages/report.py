@@ -10,6 +10,7 @@ from ermodel.results.decision import Decision
 from ermodel.results.draw import Draw
 from ermodel.results.flags import Naming
 from ermodel.results.result import Result
+from ermodel.results.table import split_info
 from ermodel.storage.staging import move, workshop
 from ermodel.tables import League, Survey, Votes
 from ermodel.views.anonymity import Censor
@@ -72,9 +73,7 @@ def report(result: Result, anonymise: bool) -> str:
 
 
 def _table(result: Result, parts: list[Subject], data: Any, censor: Censor) -> Grid:
-    table, decision = result.table, parts[0].decision
-    width = table.shape[1] - data.units.info.shape[1]
-    own, info = table.iloc[:, :width], table.iloc[:, width:]
+    (own, info), decision = split_info(result.table, data.units), parts[0].decision
     if censor.active:
         info = info.fillna("").map(censor.text).rename(columns=censor.text)
     if type(data) not in FAMILIES:  # given draws have no raw values
