@@ -71,24 +71,26 @@ class Bins:
     def count(self, spans: Spans) -> Floats:
         """How many draws fall in each bin. A tie over m ranks puts 1/m on each."""
         if not spans.tied:
-            return self._sums(spans.first, None)
+            return self._sums(self._cells(spans.first), None)
         share = 1 / (spans.last - spans.first + 1)
-        at_most = self._ramp(spans.first, share) - self._ramp(spans.last + 1, share)
+        at_most = self._ramp(spans.first - 1, share) - self._ramp(spans.last, share)
         return np.diff(at_most, axis=1, prepend=0)
 
-    def _ramp(self, start: Ints, share: Floats) -> Floats:
-        """For each edge, the total of `share` for each whole number from `start` up to the edge."""
-        shares = self._sums(start, share).cumsum(axis=1)
-        before = self._sums(start, share * (start - 1)).cumsum(axis=1)
-        ramp: Floats = shares * (self.edges + self.origin[:, None]) - before
+    def _ramp(self, before: Ints, share: Floats) -> Floats:
+        """For each edge, the total of `share` for each whole number from above `before` to it."""
+        cells = self._cells(before + 1)
+        shares, skipped = (self._sums(cells, v.ravel()).cumsum(1) for v in (share, share * before))
+        ramp: Floats = shares * (self.edges + self.origin[:, None]) - skipped
         return ramp
 
-    def _sums(self, values: Ints, weights: Floats | None) -> Floats:
-        cells = self._bin_of.take(values - self._shift)
+    def _cells(self, values: Ints) -> Ints:
+        cells: Ints = self._bin_of.take(values - self._shift)
         cells += self._row
+        return cells.ravel()
+
+    def _sums(self, cells: Ints, weights: Floats | None) -> Floats:
         rows, bins = self.shape
-        flat = None if weights is None else weights.ravel()
-        sums = np.bincount(cells.ravel(), flat, minlength=rows * (bins + 1))
+        sums = np.bincount(cells, weights, minlength=rows * (bins + 1))
         return sums.reshape(rows, bins + 1)[:, :bins].astype(float)
 
 

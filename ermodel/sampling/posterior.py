@@ -19,12 +19,13 @@ from ermodel.sampling.settings import Settings
 CHAIN_STREAM, EFFECT_STREAM, PILOT_STREAM, PARAMETER_STREAM, PREDICTION_STREAM = range(1, 6)
 BATCHES = 32  # in a round, if the chains mix well enough
 BATCH_ESS = 12  # the effective draws that a batch needs to be nearly independent of the next
+REPEATS = 8  # draws of the effects for each draw of a cheap sampler, where they can be afforded
 CHUNK = 200_000  # values drawn at once, to stay in the cache
 CHUNK_ROWS = 64  # but enough draws to stratify
 
 
 class Posterior:
-    """Round 0 of the stream uses the stored chains, and each later round runs them on as far again.
+    """Round 0 of the stream uses the stored chains, and each later round runs them on.
 
     So the stream follows from the model, the stored arrays and the settings alone. Without
     `chains`, the model is fitted. A `final` model has no round but the first.
@@ -60,11 +61,12 @@ class Posterior:
         """Round `number`. Each batch is a stretch of one chain, and yields chunks of effects."""
         run = self._run(number)
         chains, draws = run.shape
-        affordable = self.chains.diagnostics.ess_bulk / BATCH_ESS
+        reuse = self._reuse() if number else 1
+        affordable = self.chains.diagnostics.ess_bulk / (BATCH_ESS * reuse)
         stretches = int(np.clip(min(affordable, BATCHES) // chains, -(-4 // chains), draws))
         rows = np.arange(chains * draws).reshape(chains, draws)
         parts = [part for chain in rows for part in np.array_split(chain, stretches)]
-        sampled, repeats = run.flat(), self._repeats(thorough)
+        sampled, repeats = run.flat(), self._repeats(thorough) * reuse
         return [
             partial(self._effects, sampled, part[0], part[-1] + 1, (number, batch), repeats)
             for batch, part in enumerate(parts)
@@ -95,7 +97,7 @@ class Posterior:
         if number == 0:
             return self.chains.run
         rng = self.settings.rng(CHAIN_STREAM, number)
-        draws = self.chains.run.shape[1]
+        draws = self.chains.run.shape[1] // self._reuse()
         run = self._sampler.run(self._states[number - 1], draws, rng, lambda _: None)
         self._states[number : number + 1] = [run.state]
         return run
@@ -114,9 +116,16 @@ class Posterior:
         """
         if not self.model.conditional:
             return 1
-        budget, most = (6e6, 8) if self.cheap else (40e6, 64)
+        budget, most = (6e6, REPEATS) if self.cheap else (40e6, 64)
         repeats = max(1, int(budget / (self.model.work * np.prod(self.chains.run.shape))))
         return min(repeats * (6 if thorough else 1), most)
+
+    def _reuse(self) -> int:
+        """Later rounds of a large table run the chains this many times less far, and repeat more.
+
+        Its effects' own noise outweighs that of the sampled values, which cost more to draw.
+        """
+        return REPEATS // self._repeats(False) if self.cheap and self.model.conditional else 1
 
     def _chunks(self, sampled: Arrays, begin: int, end: int, repeats: int) -> Iterator[Arrays]:
         most = min(max(CHUNK // (len(self.classes) * repeats), CHUNK_ROWS), self.model.batch)

@@ -79,7 +79,7 @@ class Population:
 
 def powers(z: Floats, terms: int) -> Floats:
     """1, z, z², as rows."""
-    return np.asarray(z ** np.arange(terms)[:, None])
+    return np.array([np.ones_like(z), z, z * z][:terms])
 
 
 def akaike_weights(log_likelihoods: Sequence[float], terms: Sequence[int]) -> Floats:
