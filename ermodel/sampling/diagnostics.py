@@ -15,7 +15,7 @@ TOLERATED_DIVERGENCES = 0.001  # share of the draws, once no more careful rerun 
 class Round:
     """The state of the chains after one round, at the worst of the sampled quantities."""
 
-    action: str  # "start", "extend" or "rerun"
+    action: str  # "start", "extend", "rerun" after divergences, or "rescue" of a trapped chain
     draws: int  # in each chain
     rhat: float
     ess_bulk: float

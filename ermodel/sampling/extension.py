@@ -8,6 +8,7 @@ from ermodel.sampling.diagnostics import Diagnostics, Round, diagnose, diverges,
 from ermodel.sampling.sampler import Run, Sampler
 
 FIT_STREAM = 0
+MOST_RESCUES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ def converge(
 ) -> Chains:
     """Double the chains until they converge or reach the cap, keeping the earlier draws.
 
-    Only divergences discard draws: the chains are then run again with more care.
+    Draws are discarded only after divergences, or if a chain was trapped on a negligible peak.
     `earlier` are the rounds of a sampler that this one replaces. A `replaceable` sampler is
     not extended once it has proved to be hopeless.
     """
@@ -43,7 +44,10 @@ def converge(
             last = diagnose(run, action, settings) if sampler.markov else independent(run)
             rounds.append(last)
             room = 0 if replaceable and last.hopeless else settings.max_draws - last.draws
-            if last.divergences and (careful := sampler.more_careful(run.state)):
+            rescues = sum(done.action == "rescue" for done in rounds)
+            if last.problems and rescues < MOST_RESCUES and (rescued := sampler.rescued(run.state)):
+                action, run = "rescue", sample(rescued, last.draws)
+            elif last.divergences and (careful := sampler.more_careful(run.state)):
                 action, run = "rerun", sample(careful, last.draws)
             elif last.problems and room > 0 and not diverges(run):
                 action, run = "extend", run.extended(sample(run.state, min(last.draws, room)))

@@ -20,6 +20,7 @@ from ermodel.sampling.sampler import Run, Sampler, Tick
 from ermodel.sampling.settings import Settings
 
 TARGET_ACCEPTS = (0.85, 0.95, 0.99)  # each rerun after divergences takes the next
+NEGLIGIBLE = 20  # a fall in log probability
 STATS = {
     "diverging": "diverging",
     "logp": "lp",
@@ -53,6 +54,13 @@ class Nuts(Sampler):
         care = state["care"] + 1
         return {**state, "care": np.array(care)} if care < len(TARGET_ACCEPTS) else None
 
+    def rescued(self, state: Arrays) -> Arrays | None:
+        masses, points = state["log_masses"], state["points"]
+        # The masses ignore correlations, so the margin grows with the number of parameters.
+        lost = masses < masses.max() - NEGLIGIBLE - points.shape[1] / 2
+        moved = np.where(lost[:, None], points[masses.argmax()], points)
+        return {**state, "points": moved} if lost.any() else None
+
     def run(self, state: Arrays, draws: int, rng: np.random.Generator, tick: Tick) -> Run:
         from ermodel.sampling.density import kept_variables
 
@@ -74,11 +82,12 @@ class Nuts(Sampler):
             return np.concatenate([trace[group][name].to_numpy() for trace in traces])
 
         names = [variable.name for variable in kept_variables(self._model())]
-        return Run(
-            {name: gather("posterior", name) for name in names},
-            {ours: gather("sample_stats", theirs) for theirs, ours in STATS.items()},
-            {**state, "points": gather("sample_stats", "unconstrained_draw")[:, -1].copy()},
-        )
+        stats = {ours: gather("sample_stats", theirs) for theirs, ours in STATS.items()}
+        points = gather("sample_stats", "unconstrained_draw")
+        # Height times width: roughly the probability of the region that each chain moves in.
+        widths = np.array([np.log(chain.std(axis=0) + 1e-300).sum() for chain in points])
+        ends = {"points": points[:, -1].copy(), "log_masses": stats["lp"].mean(axis=1) + widths}
+        return Run({name: gather("posterior", name) for name in names}, stats, state | ends)
 
     def _launch(self, state: Arrays, chain: int, draws: int, rng: np.random.Generator) -> Any:
         import nutpie
@@ -121,7 +130,9 @@ class Nuts(Sampler):
 
         def flat(seed: int) -> Floats:
             point = propose(seed)
-            return np.concatenate([np.ravel(point[name]) for name in names])
+            given = np.concatenate([np.ravel(point[name]) for name in names])
+            # nutpie refuses a start where any slope is exactly 0, as at the top of a prior.
+            return given + np.random.default_rng(seed).normal(0, 1e-9, len(given))
 
         return flat
 

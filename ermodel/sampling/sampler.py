@@ -59,3 +59,7 @@ class Sampler(ABC):
     def more_careful(self, state: Arrays) -> Arrays | None:
         """The state for a rerun after divergences, if there is any care left to take."""
         return None
+
+    def rescued(self, state: Arrays) -> Arrays | None:
+        """The state with chains moved off any peak that holds next to none of the posterior."""
+        return None

@@ -136,3 +136,32 @@ def test_a_fast_sampler_that_cannot_mix_gives_way_to_nuts(monkeypatch):
     diagnostics = fit().diagnostics
     assert [r.draws for r in diagnostics.rounds] == [1000, 2000, 4000, 8000, 1000]
     assert (diagnostics.sampler, diagnostics.converged) == ("nuts", True)
+
+
+def two_peaks(log_ratio):
+    """Far apart, and as wide as each other; the one at -30 has `log_ratio` less probability."""
+
+    def model(votes):
+        from ermodel.models.imports import pm
+
+        with pm.Model() as model:
+            pm.Normal("theta", shape=votes["proposal"].nunique())
+            x = pm.Flat("x")
+            pm.Potential("peaks", -((abs(x) - 30) ** 2) / 2 - log_ratio * (x < 0))
+        return model
+
+    starts = [{"x": 30}, {"x": 29}, {"x": 31}, {"x": -30}]
+    return fit(model=model, initial_values=starts, max_draws=1000)
+
+
+def test_a_chain_on_a_negligible_peak_is_moved():
+    ranking = two_peaks(100)
+    assert [done.action for done in ranking.diagnostics.rounds] == ["start", "rescue"]
+    assert ranking.diagnostics.converged
+    assert ranking.idata["posterior"]["x"].min() > 0
+
+
+def test_a_chain_on_a_peak_that_matters_is_left_and_the_fit_fails():
+    diagnostics = two_peaks(3).diagnostics
+    assert [done.action for done in diagnostics.rounds] == ["start"]
+    assert not diagnostics.converged

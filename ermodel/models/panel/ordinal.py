@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from ermodel.arrays import Arrays, Floats
+from ermodel.models.panel.coordinates import normal_through
 from ermodel.models.panel.cuts import Cuts, define_cuts
 from ermodel.models.panel.grades import OrdinalGrades, log_between
 from ermodel.models.panel.layers import Layers
 from ermodel.models.panel.sampled import Sampled
-from ermodel.models.panel.spreads import Variances, normal_through
+from ermodel.models.panel.spreads import Variances
 
 MANY_VOTES = 1000  # from here, the ridge along the spreads' ratio is too narrow for NUTS
 
@@ -32,7 +33,7 @@ class Ordinal(Sampled):
 
         design, spreads = self.design, self.spreads
         narrow = spreads.merged and len(design.vote_grade) >= MANY_VOTES
-        variances = spreads.define_by_ratio(smooth=True) if narrow else spreads.define()
+        variances = spreads.define_by_ratio(smooth=True) if narrow else spreads.define(latent=True)
         pair_variances = self._pair_variances(variances)
         nu, cuts = self._define_scale(variances)
         view = 0.0

@@ -8,6 +8,7 @@ import numpy as np
 from ermodel.arrays import Arrays
 from ermodel.models.panel.design import Design
 from ermodel.models.panel.priors import Bounds
+from ermodel.models.panel.residuals import Residuals
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,10 @@ class Spreads:
         # With one vote a pair, the data identify only s² = σ² + τ_assessor².
         self.merged = not (learned or heterogeneous or design.extra_votes)
         self._largest_s = np.hypot(bounds.sigma, bounds.tau_assessor)
-        # Heterogeneous residuals have their priors on the 1-6 scale, so others are mapped to it.
-        scale = design.votes.scale
-        self.step = (scale.high - scale.low) / 5
-        self.log_averages = np.log1p((design.averages - scale.low) / self.step)
+        self.residuals = Residuals(design, bounds)
 
-    def define(self) -> Variances:
-        """Add the priors to the current PyMC model."""
+    def define(self, latent: bool = False) -> Variances:
+        """Add the priors to the current PyMC model. `latent` is for ordinal grades."""
         from ermodel.models.imports import pm, pt
 
         bounds = self.bounds
@@ -54,7 +52,8 @@ class Spreads:
             start = bounds.tau_assessor / 50 if self.heterogeneous else None
             free["tau_assessor"] = pm.Uniform("tau_assessor", 0, bounds.tau_assessor, initval=start)
             if self.heterogeneous:
-                free |= self._define_residuals()
+                views = 0.0 if self.learned else free["tau_assessor"] ** 2
+                free |= self.residuals.define(None if latent else views)
             else:
                 free["sigma"] = pm.Uniform("sigma", bounds.floor, bounds.sigma)
         return self._variances(free, pt)
@@ -113,29 +112,12 @@ class Spreads:
         most = self.bounds.tau_panel
         return {"tau_panel": pm.Uniform("tau_panel", 0, most)} if self.pooled else {}
 
-    def _define_residuals(self) -> dict[str, Any]:
-        from ermodel.models.imports import pm
-
-        wide = self.bounds.alpha_beta
-        beta = pm.Normal("beta", 0, wide)
-        # Sampled at the middle of the table, where it is nearly independent of β.
-        middle = beta * self.log_averages.mean()
-        alpha = pm.Deterministic(
-            "alpha", pm.Normal("alpha_coordinates", middle, wide, initval=-1) - middle
-        )
-        tau_omega = pm.Uniform(
-            "tau_omega", 0, self.bounds.tau_omega, initval=self.bounds.tau_omega / 10
-        )
-        omega = tau_omega * pm.Normal("omega_coordinates", shape=self.design.proposals)
-        return {"alpha": alpha, "beta": beta, "omega": pm.Deterministic("omega", omega)}
-
     def _variances(self, spreads: dict[str, Any], xp: Any) -> Variances:
         proposal = spreads["tau_proposal"] ** 2
         zero, leniency = 0 * proposal, self.bounds.leniency
         views = zero if self.merged else spreads["tau_assessor"] ** 2
         if self.heterogeneous:
-            log = spreads["alpha"] + spreads["beta"] * self.log_averages + spreads["omega"]
-            vote = (self.step**2 * xp.exp(log) + self.bounds.floor**2)[..., self.design.proposal]
+            vote = self.residuals.variances(spreads, xp)
         else:
             vote = spreads["s" if self.merged else "sigma"] ** 2
         return Variances(
@@ -145,11 +127,3 @@ class Spreads:
             proposal=proposal,
             panel=spreads["tau_panel"] ** 2 if self.pooled else zero + 1,
         )
-
-
-def normal_through(name: str, value: Any, variance: Any, stretch: Any) -> None:
-    """Give `value` the prior N(0, variance), where it is sampled in steps of √stretch."""
-    from ermodel.models.imports import pm, pt
-
-    pm.Deterministic(name, value)
-    pm.Potential(f"{name}_prior", (pt.log(stretch / variance) - value**2 / variance).sum() / 2)

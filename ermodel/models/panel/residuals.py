@@ -1,0 +1,62 @@
+"""Heterogeneous residuals: a noise variance for each proposal."""
+
+from typing import Any
+
+import numpy as np
+
+from ermodel.arrays import Floats
+from ermodel.models.panel.coordinates import normal_through
+from ermodel.models.panel.design import Design
+from ermodel.models.panel.priors import Bounds
+
+
+class Residuals:
+    def __init__(self, design: Design, bounds: Bounds) -> None:
+        self.design, self.bounds = design, bounds
+        # The priors are stated on the 1-6 scale, so others are mapped to it.
+        scale = design.votes.scale
+        self.step = (scale.high - scale.low) / 5
+        self.log_averages = np.log1p((design.averages - scale.low) / self.step)
+
+    def define(self, views: Any | None) -> dict[str, Any]:
+        """Add α, β and ω. `views` is the variance that the pairs add; None if votes are latent."""
+        from ermodel.models.imports import pm, pt
+
+        wide, most = self.bounds.alpha_beta, self.bounds.tau_omega
+        beta = pm.Normal("beta", 0, wide)
+        # Sampled at the middle of the table, where it is nearly independent of β.
+        middle = beta * self.log_averages.mean()
+        alpha = pm.Normal("alpha_coordinates", middle, wide, initval=-1) - middle
+        tau = pm.Uniform("tau_omega", 0, most, initval=most / 10)
+
+        # ω is measured from where the proposal's own votes would put it, as far as they can.
+        gap: Any = 0.0
+        information: Any = 0.0
+        if views is not None:
+            likeliest, information, usual = self._own_evidence()
+            gap = likeliest - alpha - beta * self.log_averages
+            information = information * pt.exp(-12 * views / usual)  # views may explain it all
+        stretch = 1 / (1 / tau**2 + information)
+        free = pm.Flat("omega_coordinates", shape=self.design.proposals)
+        omega = stretch * information * gap + stretch**0.5 * free
+        normal_through("omega", omega, tau**2, stretch)
+        return {"alpha": pm.Deterministic("alpha", alpha), "beta": beta, "omega": omega}
+
+    def variances(self, values: dict[str, Any], xp: Any) -> Any:
+        """Of a vote, for each pair."""
+        log = values["alpha"] + values["beta"] * self.log_averages + values["omega"]
+        return (self.step**2 * xp.exp(log) + self.bounds.floor**2)[..., self.design.proposal]
+
+    def _own_evidence(self) -> tuple[Floats, Floats, float]:
+        """Roughly each proposal's log variance and its precision; and the usual variance."""
+        design, floor = self.design, self.bounds.floor**2
+        proposal, assessor = design.votes.proposal, design.votes.assessor
+        degrees = np.bincount(proposal) - 1
+        gaps = design.vote_grade - design.averages[proposal]
+        unanimous = np.bincount(proposal, gaps**2) < floor
+        gaps -= (np.bincount(assessor, gaps) / (np.bincount(assessor) + 5))[assessor]  # leniency
+        variance = np.bincount(proposal, gaps**2) / np.maximum(degrees, 1) + floor
+        # Unanimous votes say only that the variance is somewhere under the floor.
+        likeliest = np.log(np.where(unanimous, floor / 5, variance) / self.step**2)
+        information = np.where(unanimous, 0.3 * (degrees > 2), degrees / 2)
+        return likeliest, information, float(variance.mean())
