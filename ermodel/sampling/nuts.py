@@ -130,7 +130,7 @@ class Nuts(Sampler):
 
         def flat(seed: int) -> Floats:
             point = propose(seed)
-            given = np.concatenate([np.ravel(point[name]) for name in names])
+            given: Floats = np.concatenate([np.ravel(point[name]) for name in names])
             # nutpie refuses a start where any slope is exactly 0, as at the top of a prior.
             return given + np.random.default_rng(seed).normal(0, 1e-9, len(given))
 
