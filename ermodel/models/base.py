@@ -36,6 +36,7 @@ class Model(ABC):
     conditional = True  # False if the effects are among the sampled values, and so fixed by them
     final = False  # True if there can be no draws beyond the stored ones
     fallback: "Model | None" = None  # the same posterior, in a form that suits NUTS better
+    traps = False  # True if a chain can be caught on a lesser peak, and may be moved off it
     tolerance = 1.0  # how many times the usual Monte Carlo error its table may have
     batch = 4096  # how many points' densities fit in memory at once
     dims: Mapping[str, tuple[str, ...]] = {}  # of the parameters; the units' dimension is "unit"
@@ -64,6 +65,10 @@ class Model(ABC):
     def trusts(self, sampled: Arrays) -> bool:
         """For a form with a `fallback`: whether its approximations hold at these draws."""
         return True
+
+    def spread(self, sampled: Arrays) -> Floats | None:
+        """The standard deviation between the units' effects at each draw, if there is one."""
+        return None
 
     def independent(self, count: int, rng: np.random.Generator) -> Arrays:
         """For the direct sampler: `count` independent draws of the sampled values."""

@@ -13,7 +13,7 @@ from ermodel.arrays import Floats
 from ermodel.decisions import flags as rules
 from ermodel.decisions.flags import End, Named
 from ermodel.decisions.places import Places, count_places
-from ermodel.decisions.settle import settle, slack, usual_cap
+from ermodel.decisions.settle import settle, slack
 from ermodel.errors import InputError, check_choice
 from ermodel.models.league.hierarchy import Hierarchy
 from ermodel.ranks.look import Focus, Look
@@ -115,8 +115,7 @@ class Flagging(Naming):
         plain = self.ranking.under_constant_centre
         if plain is None:
             return None
-        cap = self.cap or usual_cap(len(self._table), power=2)  # a comparison, not the decision
-        other = plain._flag(self.end, self.count, self.by, self.threshold, cap)
+        other = plain._flag(self.end, self.count, self.by, self.threshold, self.cap)
         columns = [f"p_{self.end}", "flagged", "borderline"]
         both = self._table[[self.ranking.data.units.noun, "size", *columns]].join(
             other._table[columns].add_suffix("_constant")

@@ -72,6 +72,8 @@ class Diagnostics:
         if np.isnan(self.rhat):
             return f"{self.chains * self.draws:,} draws, with no chains to check."
         extra = f", {self.divergences} divergences" if self.divergences else ""
+        if any(done.action == "rescue" for done in self.rounds):
+            extra += ", after moving a trapped chain"
         return (
             f"Converged: R-hat {self.rhat:.3f}, effective sample size "
             f"{min(self.ess_bulk, self.ess_tail):,.0f}{extra} "

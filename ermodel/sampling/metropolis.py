@@ -42,6 +42,15 @@ class Metropolis(Sampler):
         warm_up = self.settings.tune // 10
         return self.run(state, warm_up, rng, lambda _: None).state if warm_up else state
 
+    def resumed(self, run: Run, rng: np.random.Generator) -> Arrays:
+        """Start afresh unless the stored points still stand for the last draws."""
+        points, density = run.state["points"], self._density
+        ends = density.values(points) if points.shape[1] == density.size else {}
+        same = ends.keys() == run.values.keys() and all(
+            np.allclose(end, run.values[name][:, -1]) for name, end in ends.items()
+        )
+        return run.state if same else self.start(rng)
+
     def run(self, state: Arrays, draws: int, rng: np.random.Generator, tick: Tick) -> Run:
         from ermodel.sampling.proposal import Proposal
 

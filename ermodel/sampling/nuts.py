@@ -35,9 +35,9 @@ class Nuts(Sampler):
     name = "nuts"
     cheap = False
 
-    def __init__(self, model: Callable[[], Any], settings: Settings) -> None:
+    def __init__(self, model: Callable[[], Any], settings: Settings, traps: bool = False) -> None:
         super().__init__(settings)
-        self._model = model
+        self._model, self._traps = model, traps
 
     @cached_property
     def _compiled(self) -> Any:
@@ -50,16 +50,21 @@ class Nuts(Sampler):
     def start(self, rng: np.random.Generator) -> Arrays:
         return {"care": np.array(0)}
 
+    def resumed(self, run: Run, rng: np.random.Generator) -> Arrays:
+        """Each chain is tuned again, so any point of the right size will do."""
+        fits = run.state["points"].shape[1] == self._compiled.n_dim
+        return run.state if fits else {"care": run.state["care"]}
+
     def more_careful(self, state: Arrays) -> Arrays | None:
         care = state["care"] + 1
         return {**state, "care": np.array(care)} if care < len(TARGET_ACCEPTS) else None
 
     def rescued(self, state: Arrays) -> Arrays | None:
         masses, points = state["log_masses"], state["points"]
-        # The masses ignore correlations, so the margin grows with the number of parameters.
+        # The masses ignore correlations. So the margin is wide, and the model must be a known one.
         lost = masses < masses.max() - NEGLIGIBLE - points.shape[1] / 2
         moved = np.where(lost[:, None], points[masses.argmax()], points)
-        return {**state, "points": moved} if lost.any() else None
+        return {**state, "points": moved} if self._traps and lost.any() else None
 
     def run(self, state: Arrays, draws: int, rng: np.random.Generator, tick: Tick) -> Run:
         from ermodel.sampling.density import kept_variables

@@ -1,7 +1,7 @@
 """A fitted model as an endless, repeatable stream of draws."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -20,6 +20,7 @@ CHAIN_STREAM, EFFECT_STREAM, PILOT_STREAM, PARAMETER_STREAM, PREDICTION_STREAM =
 BATCHES = 32  # in a round, if the chains mix well enough
 BATCH_ESS = 12  # the effective draws that a batch needs to be nearly independent of the next
 REPEATS = 8  # draws of the effects for each draw of a cheap sampler, where they can be afforded
+UNITS_PER_REPEAT = 400
 CHUNK = 200_000  # values drawn at once, to stay in the cache
 CHUNK_ROWS = 64  # but enough draws to stratify
 
@@ -47,7 +48,7 @@ class Posterior:
         self.model, self.settings, self.chains, self._sampler = model, settings, chains, sampler
         self.classes, self.final, self.tolerance = model.classes, model.final, model.tolerance
         self.cheap, self.quiet = sampler.cheap, settings.quiet
-        self._states = [chains.run.state]
+        self._states: list[Arrays] = []
 
     def pilot(self) -> Floats:
         """A few hundred draws of the effects from all over the chains."""
@@ -61,12 +62,12 @@ class Posterior:
         """Round `number`. Each batch is a stretch of one chain, and yields chunks of effects."""
         run = self._run(number)
         chains, draws = run.shape
-        reuse = self._reuse() if number else 1
-        affordable = self.chains.diagnostics.ess_bulk / (BATCH_ESS * reuse)
+        # The same in every round, so that the batches' scatter weighs the rounds as their draws do.
+        affordable = self.chains.diagnostics.ess_bulk / (BATCH_ESS * self._reuse)
         stretches = int(np.clip(min(affordable, BATCHES) // chains, -(-4 // chains), draws))
         rows = np.arange(chains * draws).reshape(chains, draws)
         parts = [part for chain in rows for part in np.array_split(chain, stretches)]
-        sampled, repeats = run.flat(), self._repeats(thorough) * reuse
+        sampled, repeats = run.flat(), self._repeats(thorough) * (self._reuse if number else 1)
         return [
             partial(self._effects, sampled, part[0], part[-1] + 1, (number, batch), repeats)
             for batch, part in enumerate(parts)
@@ -96,8 +97,11 @@ class Posterior:
     def _run(self, number: int) -> Run:
         if number == 0:
             return self.chains.run
+        if not self._states:
+            first = self._sampler.resumed(self.chains.run, self.settings.rng(CHAIN_STREAM, 0))
+            self._states.append(first)
         rng = self.settings.rng(CHAIN_STREAM, number)
-        draws = self.chains.run.shape[1] // self._reuse()
+        draws = self.chains.run.shape[1] // self._reuse
         run = self._sampler.run(self._states[number - 1], draws, rng, lambda _: None)
         self._states[number : number + 1] = [run.state]
         return run
@@ -120,12 +124,19 @@ class Posterior:
         repeats = max(1, int(budget / (self.model.work * np.prod(self.chains.run.shape))))
         return min(repeats * (6 if thorough else 1), most)
 
+    @cached_property
     def _reuse(self) -> int:
-        """Later rounds of a large table run the chains this many times less far, and repeat more.
+        """Later rounds run the chains this many times less far, and repeat as many times more.
 
-        Its effects' own noise outweighs that of the sampled values, which cost more to draw.
+        That pays where so many units fix the sampled values that the effects' own noise is most
+        of the error. How well the spread is known tells how many informative units there are.
         """
-        return REPEATS // self._repeats(False) if self.cheap and self.model.conditional else 1
+        fast = isinstance(self._sampler, Metropolis)
+        spread = self.model.spread(self.chains.run.flat()) if fast else None
+        if spread is None or not self.chains.diagnostics.converged:
+            return 1
+        informative = float(spread.mean() ** 2 / (2 * spread.var()))
+        return max(1, int(min(informative / UNITS_PER_REPEAT, REPEATS)) // self._repeats(False))
 
     def _chunks(self, sampled: Arrays, begin: int, end: int, repeats: int) -> Iterator[Arrays]:
         most = min(max(CHUNK // (len(self.classes) * repeats), CHUNK_ROWS), self.model.batch)
@@ -137,5 +148,5 @@ def _choose_sampler(model: Model, settings: Settings, nuts: bool) -> Sampler:
     if model.sampler == "direct":
         return Direct(model.independent, settings)
     if nuts or model.sampler == "nuts":
-        return Nuts(lambda: model.pymc, settings)
+        return Nuts(lambda: model.pymc, settings, model.traps)
     return Metropolis(lambda: model.pymc, model.batch, settings)

@@ -56,6 +56,10 @@ class Sampler(ABC):
     def run(self, state: Arrays, draws: int, rng: np.random.Generator, tick: Tick) -> Run:
         """Go on from `state` for `draws` draws in each chain."""
 
+    def resumed(self, run: Run, rng: np.random.Generator) -> Arrays:
+        """The state to go on from a stored run, which another release may have made."""
+        return run.state
+
     def more_careful(self, state: Arrays) -> Arrays | None:
         """The state for a rerun after divergences, if there is any care left to take."""
         return None

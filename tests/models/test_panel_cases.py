@@ -202,3 +202,16 @@ def test_a_far_off_code_is_refused_however_often_it_comes(call):
 def test_a_joined_column_never_passes_for_the_mark_of_convergence(call):
     info = pd.DataFrame({"proposal": call["proposal"].unique(), "converged": "no", "er": "x"})
     assert list(fit(call, info=info).table)[-2:] == ["info_converged", "info_er"]
+
+
+@pytest.mark.parametrize("design", ["one vote each", "one repeated vote", "learned, read once"])
+def test_spreads_that_only_add_up_need_no_slow_sampler(design):
+    votes = er.simulate_call(400, 20, 1 if design == "one vote each" else 3).table
+    options = {}
+    if design == "one repeated vote":
+        votes, options = pd.concat([votes, votes[:1].assign(grade=3)]), {"repeated_votes": True}
+    elif design == "learned, read once":
+        options = {"leniency": "learned", "assessor_labels": "per-proposal"}
+    diagnostics = er.fit_panel(votes, best="high", **options).diagnostics
+    assert diagnostics.converged
+    assert diagnostics.sampler == "metropolis"

@@ -12,6 +12,7 @@ from ermodel.models.panel import spec as specs
 from ermodel.models.panel.grades import log_between
 from ermodel.models.panel.gridded import Gridded
 from ermodel.models.panel.spec import PanelSpec
+from ermodel.models.panel.spreads import Spreads
 from ermodel.sampling.density import Density
 from ermodel.tables import read_votes
 
@@ -153,6 +154,24 @@ def test_the_ordinal_form_for_many_votes_has_it_too(monkeypatch, pooled):
     model = spec.build(votes)
     model = model.fallback or model
     assert "ratio_coordinates" in model.pymc.named_vars
+    assert_same_density(model, votes, spec)
+
+
+@pytest.mark.parametrize("likelihood", ["normal", "ordinal"])
+@pytest.mark.parametrize(
+    ("twin", "leniency", "repeated"),
+    [
+        ("tau_proposal", "fixed", False),
+        ("tau_proposal", "learned", False),
+        ("tau_assessor", "learned", False),
+        ("tau_assessor", "fixed", True),
+    ],
+)
+def test_polar_coordinates_have_it_too(monkeypatch, likelihood, twin, leniency, repeated):
+    monkeypatch.setattr(Spreads, "_twin_of_noise", lambda self: twin)
+    votes, spec = call(True, repeated), PanelSpec(likelihood, leniency=leniency)
+    model = spec.build(votes)
+    assert "angle_coordinates" in model.pymc.named_vars
     assert_same_density(model, votes, spec)
 
 

@@ -128,7 +128,7 @@ def test_a_fast_sampler_that_cannot_mix_gives_way_to_nuts(monkeypatch):
     class Independent(Diverging):
         name = "nuts"
 
-        def __init__(self, model, settings):
+        def __init__(self, model, settings, traps):
             super().__init__(needed=0)
 
     monkeypatch.setattr("ermodel.sampling.metropolis._walk", sticky)
@@ -138,30 +138,22 @@ def test_a_fast_sampler_that_cannot_mix_gives_way_to_nuts(monkeypatch):
     assert (diagnostics.sampler, diagnostics.converged) == ("nuts", True)
 
 
-def two_peaks(log_ratio):
-    """Far apart, and as wide as each other; the one at -30 has `log_ratio` less probability."""
+def two_peaks(votes):
+    """The peak at x = -30 is the higher, but so narrow that it holds e^-100 of the probability."""
+    from ermodel.models.imports import pm
 
-    def model(votes):
-        from ermodel.models.imports import pm
-
-        with pm.Model() as model:
-            pm.Normal("theta", shape=votes["proposal"].nunique())
-            x = pm.Flat("x")
-            pm.Potential("peaks", -((abs(x) - 30) ** 2) / 2 - log_ratio * (x < 0))
-        return model
-
-    starts = [{"x": 30}, {"x": 29}, {"x": 31}, {"x": -30}]
-    return fit(model=model, initial_values=starts, max_draws=1000)
+    with pm.Model() as model:
+        x = pm.Flat("x")
+        pm.Normal("theta", 0, pm.math.where(x < 0, 1e-5, 1), shape=votes["proposal"].nunique())
+        pm.Potential("peaks", -((abs(x) - 30) ** 2) / 2 - 100 * (x < 0))
+    return model
 
 
-def test_a_chain_on_a_negligible_peak_is_moved():
-    ranking = two_peaks(100)
-    assert [done.action for done in ranking.diagnostics.rounds] == ["start", "rescue"]
-    assert ranking.diagnostics.converged
-    assert ranking.idata["posterior"]["x"].min() > 0
-
-
-def test_a_chain_on_a_peak_that_matters_is_left_and_the_fit_fails():
-    diagnostics = two_peaks(3).diagnostics
-    assert [done.action for done in diagnostics.rounds] == ["start"]
-    assert not diagnostics.converged
+@pytest.mark.parametrize("known_to_trap", [False, True])
+def test_a_chain_is_moved_off_a_negligible_peak_only_in_a_known_model(monkeypatch, known_to_trap):
+    monkeypatch.setattr("ermodel.models.panel.own.Own.traps", known_to_trap)
+    starts = [{"x": x, "theta": np.zeros(12)} for x in (30, 29, 31, -30)]
+    ranking = fit(model=two_peaks, initial_values=starts, max_draws=1000)
+    assert ranking.diagnostics.converged == known_to_trap
+    assert ("trapped chain" in str(ranking.diagnostics)) == known_to_trap
+    assert (ranking.idata["posterior"]["x"].min() > 0) == known_to_trap

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pandas as pd
+import pytest
 from scipy import stats
 
 import ermodel as er
@@ -70,6 +71,22 @@ def test_the_stated_errors_match_the_scatter_between_seeds():
         values, errors = np.moveaxis(figures, 1, 0)
         ratio = np.sqrt(values.var(axis=0, ddof=1).sum() / np.square(errors).mean(axis=0).sum())
         assert 0.7 < ratio < 1.3
+
+
+@pytest.mark.parametrize(("tau", "reused"), [(0.15, False), (3, True)])
+def test_a_large_table_gains_from_further_rounds_as_its_errors_say(tau, reused):
+    rng, size = np.random.default_rng(1), np.geomspace(4, 400, 1200).round()
+    table = pd.DataFrame({"unit": range(len(size)), "size": size, "se": 5 / np.sqrt(size)})
+    table["estimate"] = rng.normal(0, np.hypot(tau, table["se"]))
+    fits = [er.fit_league(table, best="high", seed=seed) for seed in range(6)]
+    assert all((fit.posterior._reuse > 1) == reused for fit in fits)
+    first, second = ([fit.looks._look(n).ranks for fit in fits] for n in (0, 1))
+    before, after = (
+        np.var([t.mean for t in own], axis=0, ddof=1).mean() for own in (first, second)
+    )
+    assert np.mean([t.error**2 for t in second]) < 0.8 * np.mean([t.error**2 for t in first])
+    assert after < 1.5 * before
+    assert 0.5 < np.sqrt(after / np.mean([t.error**2 for t in second])) < 1.5
 
 
 def test_noise_is_even_down_each_column_and_independent_along_each_row():

@@ -123,11 +123,16 @@ def test_an_interrupted_run_leaves_things_as_they_were(
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("step", ["results.draw.write_tables", "storage.folder.move"])
+@pytest.mark.parametrize("step", ["results.draw.write_tables", "storage.folder.move", "replace"])
 def test_an_interrupted_draw_leaves_no_trace(ranking, tmp_path, monkeypatch, step):
     ranking.fund(2).write(tmp_path / "out")
-    before = contents(tmp_path)
-    monkeypatch.setattr(f"ermodel.{step}", interrupt)
+    before, replace = contents(tmp_path), Path.replace
+    if step == "replace":  # when the record's name has been claimed
+        monkeypatch.setattr(
+            Path, "replace", lambda p, to: interrupt() if p.name == "draw.json" else replace(p, to)
+        )
+    else:
+        monkeypatch.setattr(f"ermodel.{step}", interrupt)
     with pytest.raises(KeyboardInterrupt):
         draw(tmp_path / "out", "seed")
     assert contents(tmp_path) == before

@@ -41,6 +41,15 @@ def test_a_saved_fit_draws_more_from_the_same_posterior(name):
     assert (np.abs(further.mean(axis=0) - stored.mean(axis=0)) <= stored.std(axis=0) / 2).all()
 
 
+def test_a_fit_whose_sampler_had_other_coordinates_starts_its_chains_afresh():
+    posterior = er.load(FILES / "panel.nc").posterior
+    for name in ("points", "centres"):
+        posterior.chains.run.state[name] = posterior.chains.run.state[name] + 5
+    stored, further = posterior.chains.run, posterior._run(1)
+    assert further.stats["accepted"].mean() > 0.4
+    assert further.values["s"].mean() == pytest.approx(stored.values["s"].mean(), rel=0.1)
+
+
 def test_the_records_still_verify_and_give_the_same_draw(tmp_path):
     assert er.verify(FILES / "records", votes=FILES / "votes.csv").ok
     for name in ("decision.json", "decision.sha256"):

@@ -59,6 +59,9 @@ class Pooled(Hierarchy):
             sampled = sampled | {name: noise.normal(sampled[name].shape, rng) for name in whites}
         return super().effects(sampled, repeats, rng)
 
+    def spread(self, sampled: Arrays) -> Floats:
+        return sampled[self._names(self.centres[-1])[1]]
+
     def population_of(self, centre: str, sampled: Arrays) -> Population:
         return self._from_free(centre, sampled, np)[0]
 

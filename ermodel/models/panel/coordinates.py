@@ -1,6 +1,47 @@
 """Priors on quantities that are sampled in other coordinates."""
 
+from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Box:
+    """Two spreads, uniform from 0 to `width` and to `height`, in polar coordinates."""
+
+    width: float
+    height: float
+
+    @property
+    def diagonal(self) -> float:
+        return float(np.hypot(self.width, self.height))
+
+    def arc(self, radius: Any, xp: Any) -> tuple[Any, Any]:
+        """The angles between which a point at this radius lies inside."""
+        almost_one = 1 - 1e-15  # the slope of arccos at 1 is infinite
+        first = xp.arccos(xp.minimum(self.width / radius, almost_one))
+        return first, xp.arcsin(xp.minimum(self.height / radius, almost_one))
+
+    def define_radius(self, name: str, radius: Any) -> tuple[Any, Any]:
+        """Give `radius` its prior, the length of its arc, and return that arc."""
+        from ermodel.models.imports import grad_clip, pm, pt
+
+        # The slope is infinite where the arc meets a side, and would throw NUTS off. Clipping it
+        # changes the proposals alone, not the density that they are accepted by.
+        steepest = 50 / self.diagonal
+        first, last = self.arc(grad_clip(radius, -steepest, steepest), pt)
+        pm.Potential(f"{name}_prior", pt.log(radius * (last - first)))
+        return first, last
+
+    def define(self) -> tuple[Any, Any]:
+        """Both spreads, sampled as a radius and a place on its arc."""
+        from ermodel.models.imports import pm, pt
+
+        radius = pm.Uniform("radius_coordinates", 0, self.diagonal)
+        first, last = self.define_radius("radius", radius)
+        angle = first + (last - first) * pm.Uniform("angle_coordinates", 0, 1)
+        return radius * pt.cos(angle), radius * pt.sin(angle)
 
 
 def normal_through(name: str, value: Any, variance: Any, stretch: Any) -> None:

@@ -67,6 +67,9 @@ class Integrated(PanelModel):
     def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
         return self._draw(self.spreads.given(sampled), repeats, rng)[0]
 
+    def spread(self, sampled: Arrays) -> Floats:
+        return sampled["tau_proposal"]
+
     def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
         theta, others = self._draw(self.spreads.given(sampled), 1, rng)
         nu, gamma = np.split(others, [len(self.design.shared)], axis=1)

@@ -26,7 +26,7 @@ class Sampled(PanelModel):
 
     def __init__(self, design: Design, spreads: Spreads, grades: Grades) -> None:
         super().__init__(design, spreads, grades)
-        self.sums = Sums(design)
+        self.sums, self.traps = Sums(design), spreads.heterogeneous and not grades.ordinal
         self.batch = max(8, 2_000_000 // len(design.vote_grade))
 
     def define(self) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ermodel.arrays import Arrays
+from ermodel.models.panel.coordinates import Box
 from ermodel.models.panel.design import Design
 from ermodel.models.panel.priors import Bounds
 from ermodel.models.panel.residuals import Residuals
@@ -33,29 +34,37 @@ class Spreads:
         self.pooled = design.panels > 0
         # With one vote a pair, the data identify only s² = σ² + τ_assessor².
         self.merged = not (learned or heterogeneous or design.extra_votes)
-        self._largest_s = np.hypot(bounds.sigma, bounds.tau_assessor)
+        self.noise = Box(bounds.sigma, bounds.tau_assessor)  # s is its radius
         self.residuals = Residuals(design, bounds)
 
     def define(self, latent: bool = False) -> Variances:
         """Add the priors to the current PyMC model. `latent` is for ordinal grades."""
         from ermodel.models.imports import pm, pt
 
-        bounds = self.bounds
-        free = {"tau_proposal": pm.Uniform("tau_proposal", 0, bounds.tau_proposal)}
-        free |= self._define_panels()
+        bounds, noise = self.bounds, "s" if self.merged else "sigma"
+        ranges = {"tau_proposal": (0.0, bounds.tau_proposal), **self._panel_range()}
+        if not self.merged:
+            ranges["tau_assessor"] = 0.0, bounds.tau_assessor
+        if not self.heterogeneous:
+            ranges[noise] = bounds.floor, self.noise.diagonal if self.merged else bounds.sigma
+
+        free = {}
+        if twin := self._twin_of_noise():
+            (floor, most), (_, other) = ranges.pop(noise), ranges.pop(twin)
+            above, value = Box(most - floor, other).define()
+            free = {noise: pm.Deterministic(noise, floor + above)}
+            free[twin] = pm.Deterministic(twin, value)
+        # Where τ_assessor explains all the noise, σ_i stops mattering: a wide, poor mode that
+        # traps chains if the residuals really differ. So they start on the other side.
+        starts = {"tau_assessor": bounds.tau_assessor / 50} if self.heterogeneous else {}
+        for name, ends in ranges.items():
+            free[name] = pm.Uniform(name, *ends, initval=starts.get(name))
+
         if self.merged:
-            free["s"] = pm.Uniform("s", bounds.floor, self._largest_s)
-            pm.Potential("s_prior", self._log_prior_of_s(free["s"]))
-        else:
-            # Where τ_assessor explains all the noise, σ_i stops mattering: a wide, poor mode that
-            # traps chains if the residuals really differ. So they start on the other side.
-            start = bounds.tau_assessor / 50 if self.heterogeneous else None
-            free["tau_assessor"] = pm.Uniform("tau_assessor", 0, bounds.tau_assessor, initval=start)
-            if self.heterogeneous:
-                views = 0.0 if self.learned else free["tau_assessor"] ** 2
-                free |= self.residuals.define(None if latent else views)
-            else:
-                free["sigma"] = pm.Uniform("sigma", bounds.floor, bounds.sigma)
+            self.noise.define_radius("s", free["s"])
+        if self.heterogeneous:
+            views = 0.0 if self.learned else free["tau_assessor"] ** 2
+            free |= self.residuals.define(None if latent else views)
         return self._variances(free, pt)
 
     def define_by_ratio(self, smooth: bool) -> Variances:
@@ -73,11 +82,13 @@ class Spreads:
         else:
             ratio = pt.sinh(position)
             log_slope = pt.where(position > 0, pt.log(pt.cosh(position)), -np.inf)
-        room = pt.minimum(self._largest_s, self.bounds.tau_proposal / ratio) - floor
+        room = pt.minimum(self.noise.diagonal, self.bounds.tau_proposal / ratio) - floor
         s = pm.Deterministic("s", floor + room * pm.Uniform("size_coordinates", 0, 1))
         free = {"s": s, "tau_proposal": pm.Deterministic("tau_proposal", ratio * s)}
-        pm.Potential("spreads_prior", self._log_prior_of_s(s) + pt.log(room * s) + log_slope)
-        return self._variances(free | self._define_panels(), pt)
+        free |= {name: pm.Uniform(name, *ends) for name, ends in self._panel_range().items()}
+        self.noise.define_radius("s", s)
+        pm.Potential("spreads_jacobian", pt.log(room * s) + log_slope)
+        return self._variances(free, pt)
 
     def given(self, sampled: Arrays) -> Variances:
         columns = {name: v[:, None] if v.ndim == 1 else v for name, v in sampled.items()}
@@ -88,29 +99,24 @@ class Spreads:
         if not self.merged:
             return {}
         s = sampled["s"]
-        angle = rng.uniform(*self._arc(s, np))
+        angle = rng.uniform(*self.noise.arc(s, np))
         return {"sigma": s * np.cos(angle), "tau_assessor": s * np.sin(angle)}
 
-    def _log_prior_of_s(self, s: Any) -> Any:
-        from ermodel.models.imports import grad_clip, pt
+    def _panel_range(self) -> dict[str, tuple[float, float]]:
+        return {"tau_panel": (0.0, self.bounds.tau_panel)} if self.pooled else {}
 
-        # The slope is infinite where s passes a bound, and would throw NUTS off. Clipping it
-        # changes the proposals alone, not the density that they are accepted by.
-        steepest = 50 / self._largest_s
-        first, last = self._arc(grad_clip(s, -steepest, steepest), pt)
-        return pt.log(s * (last - first))
+    def _twin_of_noise(self) -> str | None:
+        """A spread that the votes hardly tell from the noise, as with one vote a proposal.
 
-    def _arc(self, s: Any, xp: Any) -> tuple[Any, Any]:
-        """The angles between which (σ, τ_assessor), at length s, lies inside the priors."""
-        almost_one = 1 - 1e-15  # the slope of arccos at 1 is infinite
-        first = xp.arccos(xp.minimum(self.bounds.sigma / s, almost_one))
-        return first, xp.arcsin(xp.minimum(self.bounds.tau_assessor / s, almost_one))
-
-    def _define_panels(self) -> dict[str, Any]:
-        from ermodel.models.imports import pm
-
-        most = self.bounds.tau_panel
-        return {"tau_panel": pm.Uniform("tau_panel", 0, most)} if self.pooled else {}
+        The posterior is then a thin arc, which is straight in polar coordinates.
+        """
+        design, pairs = self.design, len(self.design.proposal)
+        if self.heterogeneous:
+            return None
+        if pairs - design.proposals < pairs / 10:
+            return "tau_proposal"
+        telling = pairs - design.assessors if self.learned else design.extra_votes
+        return "tau_assessor" if not self.merged and telling < pairs / 10 else None
 
     def _variances(self, spreads: dict[str, Any], xp: Any) -> Variances:
         proposal = spreads["tau_proposal"] ** 2
