@@ -41,8 +41,6 @@ def data_differences(data: Any, decision: Entry, place: str) -> Iterator[str]:
     if found != recorded:
         yield f"The data in {place} have changed: their SHA-256 is {found}, not {recorded}."
     yield from differences(_present(data.units, decision), _recorded(decision), (place, DECISION))
-    if found == recorded and has_costs(data.units, decision):
-        yield from _cost_differences(data.units, decision, place)
 
 
 def has_costs(units: Units, decision: Entry) -> bool:
@@ -93,11 +91,13 @@ def _in_the_running(decision: Entry) -> list[Entry]:
     return [*decision["units"], *prefunded]
 
 
-def _cost_differences(units: Units, decision: Entry, place: str) -> Iterator[str]:
+def cost_differences(units: Units, decision: Entry, place: str) -> Iterator[str]:
+    if not has_costs(units, decision):
+        return
     costed = [unit for unit in _in_the_running(decision) if unit.get("cost") is not None]
     recorded = {unit["name"]: {"cost": unit["cost"]} for unit in costed}
     names = everyone(units).names[: len(units)]
     costs = units.costs(decision["terms"]["cost"], np.array([name in recorded for name in names]))
     pairs = zip(names, costs.tolist(), strict=True)
     found = {name: {"cost": cost} for name, cost in pairs if name in recorded}
-    yield from differences(found, recorded, (place, DECISION))
+    yield from differences(found, {name: recorded[name] for name in found}, (place, DECISION))

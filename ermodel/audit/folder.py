@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ermodel.audit.data import data_differences, has_costs, read_again, vote_differences
+from ermodel.audit.data import (
+    cost_differences,
+    data_differences,
+    has_costs,
+    read_again,
+    vote_differences,
+)
 from ermodel.audit.records import (
     additions,
     draw_differences,
@@ -174,6 +180,7 @@ class Audit:
         saved = read_fit(self.folder / FIT)
         self.saved = saved.data
         yield from data_differences(saved.data, self.decision, FIT)
+        yield from cost_differences(saved.data.units, self.decision, FIT)
         yield from fit_differences(saved, self.decision)
 
     def _votes(self, source: Source, info: object, place: str) -> Iterator[str]:
@@ -181,5 +188,6 @@ class Audit:
         yield from data_differences(data, self.decision, place)
         if data.sha256() != self.decision["data"]["sha256"]:
             yield from vote_differences(data, self.saved, place)
+        yield from cost_differences(data.units, self.decision, place)
         if self.decision["terms"].get("cost") and not has_costs(data.units, self.decision):
             self.unchecked.append(f"The costs: they are not in {place}. Give info (--info).")

@@ -37,11 +37,12 @@ def decide(options: Options) -> None:
         flag = "--fund" if others[0] == "places" else f"--{others[0].replace('_', '-')}"
         raise InputError(f"{flag} {'does not go with' if naming else 'needs'} --top or --bottom.")
 
-    from ermodel.api.saved import load
+    from ermodel.api.saved import load, reinstated
 
     ranking = load(options["fit"], quiet=output.quiet)
     result = fund(ranking, **insisting) if fund else _named(ranking, naming | insisting)
-    output.give(result, lambda: check(ranking, **insisting))
+    notes = reinstated(options["fit"], result)
+    output.give(result, lambda: check(ranking, **insisting), notes)
     ranking.require_converged(bool(insisting))
 
 

@@ -1,7 +1,7 @@
 """What a command prints and writes."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
@@ -35,12 +35,14 @@ class Output:
             raise InputError("--anonymise is for the report, so it needs --out.")
         return output
 
-    def give(self, result: Any, check: Callable[[], list[Any]] = list) -> None:
+    def give(
+        self, result: Any, check: Callable[[], list[Any]] = list, notes: Sequence[str] = ()
+    ) -> None:
         """Write the folder, if one is wanted, and print the result and any checks of it.
 
         Checks may refit many times, so they come last. As CSV, a check's table is the one shown.
         """
-        notes = []
+        notes = list(notes)
         if self.out is not None:
             result.write(self.out, anonymise=self.anonymise)
             notes.append(f"The results are in {self.out}.")

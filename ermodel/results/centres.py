@@ -31,6 +31,11 @@ class Centres(Fit):
         return isinstance(self.posterior.model, Hierarchy)
 
     @property
+    def depends_on_size(self) -> bool:
+        """Whether the fitted centre changes with size."""
+        return self.has_centre and self._hierarchy().terms > 1
+
+    @property
     def background(self) -> list[str]:
         *described, diagnostics = super().background
         return [*described, *(self._fitted if self.has_centre else []), diagnostics]
@@ -86,7 +91,7 @@ class Centres(Fit):
     @cached_property
     def under_constant_centre(self) -> Self | None:
         """The same table fitted with a constant centre; None unless this one depends on size."""
-        if not (self.has_centre and self._hierarchy().terms > 1):
+        if not self.depends_on_size:
             return None
         spec, data = self._league()
         spec = replace(spec, centre="constant")

@@ -131,6 +131,11 @@ class Flagging(Naming):
         if named.any():
             wrong = float(np.sum(1 - self._chance[named]))
             lines.append(f"Expect {wrong:.2f} of those flagged not to belong there.")
+            if self.ranking.depends_on_size:
+                lines.append(
+                    "A flag can come from size alone. The report names those that would differ "
+                    "under a constant centre."
+                )
         if self.by == "count" and named.sum() + self._outcome.borderline.sum() < self.count:
             lines.append("Others tie across the boundary, and a tie is never broken.")
         return lines
@@ -150,7 +155,7 @@ class Shortlist(Naming):
         why = self.ranking._why_all_alike()
         return [
             *super()._verdict(),
-            f"The 90% rank intervals of {self._counted(self.contenders)} reach the top "
+            f"{self._counted(self.contenders)} with a 90% rank interval that reaches the top "
             f"{self.count:,}.",
             *([f"The data single out nobody: {why}."] if why else []),
         ]

@@ -62,6 +62,11 @@ def _groups(stake: Stake, rule: Rule, settled: Settled, noun: str) -> list[str]:
         f"a lottery for {money(left)} among {lottery - dear:,}" if lottery > dear else "no lottery"
     )
     sentences = [f"{funded:,} funded for {money(spent)}, {draw}, {rejected:,} rejected."]
+    if not (funded or lottery) and stake.money_left:
+        sentences.append(
+            f"The best {noun} costs more than the budget, and nobody passes a better {noun}. "
+            "To fund others, withdraw it."
+        )
     if lottery == dear:
         sentences.append(f"Unspent: {money(left)}.")
     elif rule.skip_to_cheaper:

@@ -130,7 +130,7 @@ class Subject:
         places = decision.places
         if on == "rank":
             return Boundary(places + 0.5, f"edge of {counted(places, 'place')}")
-        return Boundary(np.sort(self["effect"])[-places], f"last of the {places:,} best effects")
+        return Boundary(np.sort(self["effect"])[-places], f"effect in place {places:,}")
 
     def choose(self, units: object, most: int) -> Ints:
         """The places of the labels in `units`, or else of up to `most` around the focus."""

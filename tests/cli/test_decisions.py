@@ -129,3 +129,25 @@ def test_an_unconverged_fit_is_saved_but_decides_only_if_the_user_insists(ermode
     assert ermodel("decide fit --fund 5 --cap 100 --allow-unconverged --out yes")[0] == 0
     assert not pd.read_csv("yes/table.csv")["converged"].any()
     assert "NOT CONVERGED" in ermodel("draw yes --public-seed x")[1]
+
+
+def test_deciding_again_names_those_who_are_back_in_the_running(ermodel):
+    call().fund(5, withdraw=["P01", "P03"], prefunded="P02").write("first")
+    assert "competing here: P01, P02." in ermodel("decide first --fund 5 --withdraw P03")[1]
+
+
+def test_a_changed_cost_is_named_beside_a_changed_vote(ermodel):
+    table = votes()
+    call().fund(budget=2e6, cost="amount").write("call")
+    table.loc[0, "grade"] = table["grade"][table["grade"] != table["grade"][0]].iloc[0]
+    table.loc[table["proposal"] == "P05", "amount"] = 1
+    table.to_csv("votes.csv", index=False)
+    out = ermodel("verify call --votes votes.csv")[1]
+    assert "The vote of" in out
+    assert any("cost" in line and "P05" in line for line in out.splitlines())
+
+
+def test_a_budget_that_the_best_proposal_exceeds_says_so():
+    best, *others = call().table["proposal"]
+    decision = call().fund(budget=100, cost={best: 101} | dict.fromkeys(others, 10))
+    assert any("costs more than the budget" in line for line in decision.findings)

@@ -215,3 +215,13 @@ def test_spreads_that_only_add_up_need_no_slow_sampler(design):
     diagnostics = er.fit_panel(votes, best="high", **options).diagnostics
     assert diagnostics.converged
     assert diagnostics.sampler == "metropolis"
+
+
+def test_the_ordinal_noise_has_a_higher_floor_only_near_consensus():
+    votes = er.simulate_call(30, 9, 4).table
+    agreed = votes.assign(grade=votes.groupby("proposal")["grade"].transform("first"))
+    spec = PanelSpec("ordinal")
+    for table, floor in ((votes, 0.005), (agreed, 0.1)):
+        data = read_votes(table, best="high")
+        assert spec.build(data).spreads.bounds.floor == floor
+        assert ("floor of 0.1" in " ".join(spec.describe(data))) == (floor == 0.1)

@@ -107,7 +107,9 @@ def test_a_shortlist_holds_those_with_a_fair_chance():
     table = shortlist.table
     assert set(shortlist.names) == set(table["site"][table["p_top"] > 0.2])
     assert shortlist.contenders == (table["rank_q05"] <= 3).sum() > len(shortlist.names)
-    assert f"intervals of {shortlist.contenders} sites reach the top 3" in shortlist.summary()
+    assert (
+        f"{shortlist.contenders} sites with a 90% rank interval that reaches" in shortlist.summary()
+    )
 
 
 def test_proposals_can_be_flagged_too():

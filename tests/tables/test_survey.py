@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 from ermodel.tables import read_survey
@@ -78,3 +79,9 @@ def test_the_kept_options_read_the_same_survey_again(read):
     table = "plot,y1,y2\na,1,2\nb,3,4\nc,5,9\n"
     survey = read(table, site="plot", count="y*", drop="c")
     assert read(table, **json.loads(json.dumps(survey.account.options))).sha256() == survey.sha256()
+
+
+def test_a_coordinate_is_not_a_visit():
+    table = pd.DataFrame({"site": ["A", "B"], "y1": [1, 5], "y2": [3, 4], "y": [4410, 4400]})
+    with pytest.raises(ValueError, match="'y' is not numbered like the others"):
+        read_survey(table, count="y*")

@@ -139,3 +139,37 @@ def test_a_panel_with_a_slip_in_its_header_is_not_skipped(wide, long_votes, work
 def test_a_sheet_for_each_assessor_is_not_taken_for_panels(workbook, refused):
     sheets = {who: f"proposal,assessor,grade\nP1,{who},3\nP2,{who},4" for who in ("Ann", "Bo")}
     refused("a sheet for each assessor", read, workbook(sheets))
+
+
+@pytest.mark.parametrize(("summary", "words"), [("mean", "mean"), ("std", "standard deviation")])
+def test_a_row_of_summaries_is_refused_under_any_label(wide, summary, words):
+    row = wide[VOTERS].agg([summary]).round(2).assign(proposal="Ø")
+    table = pd.concat([wide, row], ignore_index=True)
+    with pytest.raises(ValueError, match=f"'Ø' is the {words} of the other rows"):
+        read(table, scale="0-6")
+    assert read(table, drop="Ø").sha256() == read(wide).sha256()
+    assert len(read(table, scale="0-6", keep="Ø").units) == 9
+
+
+def test_a_proposal_with_fine_grades_is_no_summary(wide):
+    wide.loc[3, VOTERS] = [3.3, 4.1, 2.7, 3.6, 5.2]
+    assert len(read(wide).units) == 8
+
+
+def test_columns_of_positions_and_of_counts_are_not_assessors(wide):
+    table = named(wide).assign(**{"Position": range(1, 9), "No. of reviews": 5})
+    assert read(table, assessor_columns="*").assessors == ("Ann", "Bo", "Cy", "Di", "Ed")
+
+
+def test_a_copied_sheet_is_no_second_panel(wide, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "votes.xlsx") as book:
+        for name in ("Votes", "Votes (2)"):
+            wide.to_excel(book, sheet_name=name, index=False)
+    with pytest.raises(ValueError, match="copies of each other"):
+        read(path, assessor_labels="shared")
+    assert read(path, sheet="Votes").sha256() == read(wide).sha256()
+
+
+def test_nines_beyond_a_gap_get_a_note(wide):
+    wide.loc[:3, "voter3"] = 9
+    assert any("9 was read as a grade" in line for line in read(wide).account.lines())

@@ -122,6 +122,11 @@ def _assumed_range(cells: Cells, values: Floats, cast: Bools, log: Log) -> tuple
     for top in USUAL_TOPS:
         outside = (values < 1) | (values > top)
         if not outside.any():
+            if (values == 9).any() and not ((values > 6) & (values < 9)).any():
+                log.notes.append(
+                    "9 was read as a grade, though no grade lies between 6 and 9. If it means no "
+                    f"vote, say so with {option('no_vote')}."
+                )
             return 1.0, float(top)
         strays = values[outside]
         is_code = np.ptp(strays) == 0 and not 1 - FAR <= strays[0] <= top + FAR

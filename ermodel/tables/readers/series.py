@@ -17,7 +17,7 @@ from ermodel.tables.wording import option, quote, quoted
 _SUMMARY = (
     "mean|average|avg|median|total|sum|sd|std|stdev|rank|ranking|overall|final|consensus|"
     "fund|funded|funding|award|awarded|decision|outcome|result|status|amount|cost|budget|requested|"
-    "title|comments?|notes?|remarks?|year|date|effort"
+    "title|comments?|notes?|remarks?|year|date|effort|position|reviews|votes"
 )
 _NOT_A_MEMBER = re.compile(rf"(?<![a-z])(?:{_SUMMARY})(?![a-z])")
 _BY_DROP = {"assessor_columns": f", leave the column out with {option('drop')}"}
@@ -58,7 +58,11 @@ def series_columns(
 def _check_strangers(table: Table, name: str, columns: list[str], trusted: set[str]) -> None:
     """Refuse a matched column that holds the sum or the mean of the others, or has no name."""
     doubted = [column for column in columns if column not in trusted]
+    unnumbered = [column for column in columns if not re.search(r"\d", column)]
     for column in doubted:
+        # Beside y1, y2 and y3, a column y is a coordinate; but a chair may sit among voters.
+        if name not in _BY_DROP and unnumbered == [column] and len(columns) > 2:
+            raise stranger(table, name, column, "is not numbered like the others")
         if re.fullmatch(r"\(column \d+\)|Unnamed: \d+", column):
             raise stranger(table, name, column, "has no name")
         if re.fullmatch(r"(?:min|max)(?:imum)?(?:score|grade|count)?", key(column)):

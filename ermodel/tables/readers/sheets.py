@@ -1,5 +1,6 @@
 """Choose the sheets that hold the data."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from ermodel.errors import InputError
@@ -8,6 +9,8 @@ from ermodel.tables.readers.roles import Wanted
 from ermodel.tables.sources import Source, open_tables
 from ermodel.tables.sources.table import Table
 from ermodel.tables.wording import option, quoted
+
+_COPY = re.compile(r"\(\d+\)$|copy|[ck]opie|backup", re.IGNORECASE)  # as programs name one
 
 
 def data_sheets(
@@ -29,12 +32,28 @@ def data_sheets(
     if not any(map(len, chosen)):
         raise InputError(f"{chosen[0].source} has a header but no rows of data under it.")
     chosen = [table for table in chosen if len(table)]
+    if not sheets:
+        _check_copies(chosen, log)
     if others := [table.sheets[0] for table in tables if table not in chosen and table.columns]:
         log.left_out.append(f"Sheets with no such data: {quoted(others)}.")
     if hidden:
         log.left_out.append(f"Hidden sheets: {quoted(hidden)}. Read one with {option('sheet')}.")
     log.notes.extend(remark for table in chosen for remark in table.remarks)
     return chosen
+
+
+def _check_copies(tables: list[Table], log: Log) -> None:
+    """A sheet and its backup copy would pass for two panels, and be funded twice."""
+    first_with: dict[object, Table] = {}
+    for table in tables if len(tables) > 1 else []:
+        content = tuple((tuple(own.texts), own.codes.tobytes()) for own in table.columns.values())
+        if (first := first_with.setdefault(content, table)) is table:
+            continue
+        names = [first.sheets[0], table.sheets[0]]
+        remedy = f"are copies of each other. Name those to read with {option('sheet')}."
+        if any(map(_COPY.search, names)):
+            raise InputError(f"{table.file}: the sheets {quoted(names)} {remedy}")
+        log.notes.append(f"The sheets {quoted(names)} {remedy}")
 
 
 def only_sheet(tables: list[Table]) -> Table:

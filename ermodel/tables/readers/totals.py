@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -21,6 +22,7 @@ _LIKELY = re.compile(
     re.IGNORECASE,
 )
 _CLUE = re.compile(r"tota|sum|gesamt|all|mean|av|median|mittel|moyenne")
+MOST_SUMMARIES = 4  # rows of means and the like, under a sheet of at least as many others
 SMALL_SUM = 20  # below this, a count often equals the sum of the others by chance
 
 
@@ -70,6 +72,22 @@ def check_sums(
                 f"{table.place(row)}: {quote(table[name][row])} equals the sum of the other "
                 f"rows, and was kept. If it is a total, leave it out with {option('drop')}."
             )
+
+
+def check_means(table: Table, name: str, values: Floats, keep: Collection[str]) -> None:
+    """Ask about a row of the means or SDs of whole or half grades, given as (columns, rows)."""
+    fractional = (values * 2 % 1 > 0).any(axis=0)
+    for sheet in np.unique(table.sheet[fractional]):
+        own = table.sheet == sheet
+        suspects, grades = np.flatnonzero(own & fractional), values[:, own & ~fractional]
+        if len(suspects) > MOST_SUMMARIES or grades.shape[1] < MOST_SUMMARIES:
+            continue
+        known = np.ma.masked_invalid(grades)
+        summaries = {"mean": known.mean(axis=1), "standard deviation": known.std(axis=1, ddof=1)}
+        for row, (what, summary) in product(suspects, summaries.items()):
+            gaps = np.abs(np.ma.masked_invalid(values[:, row]) - summary).compressed()
+            if len(gaps) > 1 and gaps.max() <= 0.051 and table[name][row] not in keep:
+                raise _undecided(table, name, row, f"is the {what} of the other rows")
 
 
 def _sum_rows(columns: list[Floats]) -> tuple[Ints, bool]:

@@ -18,7 +18,7 @@ from ermodel.tables.readers.log import Log
 from ermodel.tables.readers.roles import Role
 from ermodel.tables.readers.roster import Roster
 from ermodel.tables.readers.selection import Selection
-from ermodel.tables.readers.totals import check_sums
+from ermodel.tables.readers.totals import check_means, check_sums
 from ermodel.tables.scale import Best, Scale
 from ermodel.tables.sources import Source
 from ermodel.tables.sources.column import Column
@@ -155,8 +155,13 @@ def _validate(
 def _check_sums(cells: Cells, label: str, rules: Rules, selection: Selection, log: Log) -> None:
     """A row of sums falls off a declared or a usual scale, but would stretch an observed one."""
     table = cells.table
-    if not rules.scale and len(table) > 3 and ((values := cells.lenient_numbers()) > 9).any():
-        check_sums(table, label, list(values.reshape(-1, len(table))), selection.keep, log)
+    if len(table) <= 3 or (rules.scale and isinstance(rules.scale[0], str)):
+        return
+    values = cells.lenient_numbers().reshape(-1, len(table))
+    if not rules.scale and (values > 9).any():
+        check_sums(table, label, list(values), selection.keep, log)
+    if len(values) > 1:
+        check_means(table, label, values, selection.keep)
 
 
 def _grades(cells: Cells, layout: Layout, rules: Rules, log: Log) -> tuple[Floats, Scale]:

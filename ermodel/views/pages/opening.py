@@ -26,7 +26,7 @@ class Group:
     name: str
     count: int
     members: dict[str, list[str]]  # the first few, by panel
-    more: int
+    more: dict[str, int]  # how many of each panel are not listed
 
 
 def title(result: Result) -> str:
@@ -55,7 +55,7 @@ def groups(parts: list[Subject]) -> list[Group]:
         if count := sum(map(len, members.values())):
             most = max(LISTED // len(members), 10)
             listed = {} if group == "rejected" else {p: own[:most] for p, own in members.items()}
-            more = count - sum(map(len, listed.values())) if listed else 0
+            more = {panel: len(own) - most for panel, own in members.items() if len(own) > most}
             found.append(Group(group, count, listed, more))
     return found
 
@@ -65,7 +65,7 @@ def _findings(subject: Subject) -> list[str]:
     if decision is None:
         return [_ranking_sentence(subject)]
     # The diagnostics say how it was settled: here, "draws" would read as draws of the lottery.
-    elsewhere = ("Settled after", UNSOUND)
+    elsewhere = ("Settled after", "A flag can come from size", UNSOUND)
     lines = [line for line in decision.findings if not line.startswith(elsewhere)]
     if isinstance(decision, Naming) and decision.names:  # who are listed just below
         lines[0] = lines[0].partition(": ")[0] + "."
@@ -91,7 +91,7 @@ def _ranking_sentence(subject: Subject) -> str:
 def size_blocks(subject: Subject) -> list[Block]:
     """What a centre that depends on size means, and whose flag hangs on it."""
     fit, decision = subject.fit, subject.decision
-    if not (fit and fit.has_centre and fit.posterior.model.terms > 1):
+    if not (fit and fit.depends_on_size):
         return []
     sentences = [
         "Each unit is pulled towards what is usual for its size, so a small unit is judged partly "

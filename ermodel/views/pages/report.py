@@ -98,6 +98,7 @@ def _method(parts: list[Subject], fits: list[Subject], data: Any) -> dict[str, A
         "pooled": len(getattr(fit.data, "panels", ())) > 1 and len(parts) == 1,
         "by_panel": parts[0].panel is not None,
         "kind": decision and decision.kind,
+        "lineless": not any(getattr(part.decision, "places", 0) for part in parts),
         "terms": decision.terms if decision else {},
         "centre": sections.centre(fit),
         "seed": fit.settings.seed,

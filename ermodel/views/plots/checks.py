@@ -31,7 +31,7 @@ def trace(sheet: SubFigure, subject: Subject) -> float:
         right.set(xticks=[], yticks=[], ylim=(0, max(2.2 / SLICES, right.get_ylim()[1])))
         left.set_title(marks.short(name) + (", one element" if len(series[name]) > 1 else ""))
         left.locator_params(nbins=4)
-    rows[0, 1].set_title("Rank plot: level is good")
+    rows[0, 1].set_title("Rank plots: should be flat")
     rows[-1, 0].set_xlabel("Draw")
     rows[-1, 1].set_xlabel("Rank among all chains' draws")
     marks.title(sheet, "Trace and rank plots", subject)

@@ -94,6 +94,8 @@ def kinds_for(subject: Subject) -> list[str]:
         return ["ranks"]
     kinds = [name for name, kind in KINDS.items() if kind.applies(subject)]
     main = {League: "funnel", Survey: "effort"}.get(type(subject.fit.data))
+    if subject.decision and subject.decision.terms.get("on") == "effect":
+        main = "effects"
     return sorted(kinds, key=lambda name: name != main)
 
 

@@ -34,7 +34,8 @@ function makeSearchable(sheet, rows) {
   const fold = (text) => text.normalize("NFD").replace(/\p{Diacritic}(?<=\p{M})/gu, "").toLowerCase();
   const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const input = make("input", { type: "search", placeholder: "Search", ariaLabel: "Search the table" });
-  const status = make("output");
+  const all = `${rows.length.toLocaleString("en")} rows.`;
+  const status = make("output", { value: all });
   const tools = make("div", { className: "tools" });
   tools.append(input, status, make("span", { className: "hint", textContent: "Click a heading to sort." }));
   sheet.prepend(tools);
@@ -45,7 +46,7 @@ function makeSearchable(sheet, rows) {
     const wanted = fold(input.value.trim());
     rows.forEach((row, index) => (row.hidden = !texts[index].includes(wanted)));
     const shown = rows.filter((row) => !row.hidden).length;
-    status.value = wanted ? `${shown} of ${rows.length} rows match “${input.value.trim()}”.` : "";
+    status.value = wanted ? `${shown} of ${rows.length} rows match “${input.value.trim()}”.` : all;
   });
 }
 
@@ -54,4 +55,7 @@ for (const sheet of document.querySelectorAll("[data-searchable]")) {
   const rows = [...table.tBodies[0].rows];
   makeSortable(table, rows);
   makeSearchable(sheet, rows);
+  // Flags at the bottom of a long table would be out of sight.
+  const flagged = table.querySelector('tr[data-group="flagged"]');
+  if (flagged) table.parentElement.scrollTop = flagged.offsetTop - 3 * table.tHead.offsetHeight;
 }
