@@ -58,5 +58,6 @@ class Residuals:
         variance = np.bincount(proposal, gaps**2) / np.maximum(degrees, 1) + floor
         # Unanimous votes say only that the variance is somewhere under the floor.
         likeliest = np.log(np.where(unanimous, floor / 5, variance) / self.step**2)
-        information = np.where(unanimous, 0.3 * (degrees > 2), degrees / 2)
+        telling = (degrees > 2) & (unanimous.mean() < 0.5)  # or else the prior is under it too
+        information = np.where(unanimous, 0.3 * telling, degrees / 2)
         return likeliest, information, float(variance.mean())
