@@ -121,7 +121,9 @@ class Posterior:
         if not self.model.conditional:
             return 1
         budget, most = (6e6, REPEATS) if self.cheap else (40e6, 64)
-        repeats = max(1, int(budget / (self.model.work * np.prod(self.chains.run.shape))))
+        # When settling, any further round of NUTS would cost more than dear effects do.
+        work = len(self.classes) if thorough else self.model.work
+        repeats = max(1, int(budget / (work * np.prod(self.chains.run.shape))))
         return min(repeats * (6 if thorough else 1), most)
 
     @cached_property
