@@ -36,6 +36,7 @@ class Design:
 
         is_shared = np.bincount(self.assessor) > 1
         self.shared = np.flatnonzero(is_shared)
+        self.loads = np.bincount(self.assessor)[self.shared]  # the pairs of each
         self.private = ~is_shared[self.assessor]
         self.slot = np.where(self.private, -1, np.cumsum(is_shared)[self.assessor] - 1)
 

@@ -73,11 +73,12 @@ class Ordinal(Sampled):
         nu, shared = pt.zeros(1), len(self.design.shared)
         if shared:
             # About each coordinate's posterior width: the prior's, unless many votes narrow it.
-            pairs = np.bincount(self.design.slot + 1)[1:] * ~self._linked[1]
+            pairs = self.design.loads * ~self._linked[1]
             steps = (1 / variances.assessor + pairs / (2 * unit**2)) ** -0.5
             nu = self._leniencies(steps * pm.Flat("nu_coordinates", shape=shared))
             normal_through("nu", nu, variances.assessor, steps**2)
-        return nu, define_cuts(self.grades, self.spreads, variances, unit, nu.mean())
+        usual = (nu * self.design.loads).sum() / len(self.design.proposal) if shared else 0.0
+        return nu, define_cuts(self.grades, self.spreads, variances, unit, usual)
 
     def _pair_means(
         self, sampled: Arrays, effects: Arrays, variances: Variances, rng: np.random.Generator

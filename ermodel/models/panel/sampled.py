@@ -14,11 +14,14 @@ from ermodel.arrays import Arrays, Bools, Floats, Ints
 from ermodel.models import noise
 from ermodel.models.base import Method
 from ermodel.models.panel.base import PanelModel
+from ermodel.models.panel.coordinates import normal_through
 from ermodel.models.panel.design import Design
 from ermodel.models.panel.grades import Grades
 from ermodel.models.panel.layers import GroupSum, Layers, Sums
 from ermodel.models.panel.spreads import Spreads, Variances
 from ermodel.tables.connections import linked_sets
+
+PRIOR_VOTES = 4  # roughly what the prior on a leniency is worth
 
 
 class Sampled(PanelModel):
@@ -35,8 +38,8 @@ class Sampled(PanelModel):
         design, variances = self.design, self.spreads.define()
         nu = pt.zeros(0)
         if len(design.shared):
-            free = pm.Normal("nu_coordinates", 0, variances.assessor**0.5, shape=len(design.shared))
-            nu = pm.Deterministic("nu", self._leniencies(free))
+            nu = self._leniencies(pm.Flat("nu_coordinates", shape=len(design.shared)))
+            normal_through("nu", nu, variances.assessor, 1.0)
         if self.spreads.heterogeneous:
             weights = 1 / self._pair_variances(variances)
             log_weights = pt.log(weights).sum()
@@ -89,13 +92,14 @@ class Sampled(PanelModel):
         """Reflect the coordinates so that one in each linked set is the set's total leniency.
 
         The votes say far less of that total than of the differences, so NUTS needs it on an axis
-        of its own. A reflection leaves the prior as it is.
+        of its own. The differences count from a mean in which busy assessors weigh more.
         """
         group, is_total = self._linked
-        normal = np.bincount(group)[group] ** -0.5 + is_total
+        weight = (self.design.loads + PRIOR_VOTES) / (self.design.loads.mean() + PRIOR_VOTES)
+        normal = np.sqrt(weight / np.bincount(group, weight)[group]) + is_total
         normal /= np.sqrt(np.bincount(group, normal**2))[group]
         along = GroupSum(group, int(is_total.sum()))(normal * coordinates)
-        return coordinates - 2 * normal * along[group]
+        return (coordinates - 2 * normal * along[group]) / np.sqrt(weight)
 
     @cached_property
     def _linked(self) -> tuple[Ints, Bools]:
