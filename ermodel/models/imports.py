@@ -11,6 +11,5 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore", FutureWarning)  # ArviZ 0.23 announces its successor
     import pymc as pm
     import pytensor.tensor as pt
-    from pytensor.gradient import grad_clip
 
-__all__ = ["grad_clip", "pm", "pt"]
+__all__ = ["pm", "pt"]

@@ -19,18 +19,14 @@ class Box:
 
     def arc(self, radius: Any, xp: Any) -> tuple[Any, Any]:
         """The angles between which a point at this radius lies inside."""
-        almost_one = 1 - 1e-15  # the slope of arccos at 1 is infinite
-        first = xp.arccos(xp.minimum(self.width / radius, almost_one))
-        return first, xp.arcsin(xp.minimum(self.height / radius, almost_one))
+        cosine, sine = (_up_to_one(side / radius, xp) for side in (self.width, self.height))
+        return xp.arccos(cosine), xp.arcsin(sine)
 
     def define_radius(self, name: str, radius: Any) -> tuple[Any, Any]:
         """Give `radius` its prior, the length of its arc, and return that arc."""
-        from ermodel.models.imports import grad_clip, pm, pt
+        from ermodel.models.imports import pm, pt
 
-        # The slope is infinite where the arc meets a side, and would throw NUTS off. Clipping it
-        # changes the proposals alone, not the density that they are accepted by.
-        steepest = 50 / self.diagonal
-        first, last = self.arc(grad_clip(radius, -steepest, steepest), pt)
+        first, last = self.arc(radius, pt)
         pm.Potential(f"{name}_prior", pt.log(radius * (last - first)))
         return first, last
 
@@ -50,3 +46,11 @@ def normal_through(name: str, value: Any, variance: Any, stretch: Any) -> None:
 
     pm.Deterministic(name, value)
     pm.Potential(f"{name}_prior", (pt.log(stretch / variance) - value**2 / variance).sum() / 2)
+
+
+def _up_to_one(value: Any, xp: Any) -> Any:
+    """For arccos and arcsin, whose infinite slope at 1 would throw NUTS off.
+
+    Rounding has no slope. That changes the proposals alone, not the density that accepts them.
+    """
+    return xp.minimum(xp.where(value > 0.999, xp.round(value * 1e14) / 1e14, value), 1 - 1e-15)
