@@ -147,7 +147,8 @@ def test_separate_panels_need_panels_with_two_proposals(read, long_votes, two_pa
     "options",
     [
         {"best": "up"}, {"scale": "9-1"}, {"scale": "A,A"}, {"scale": 5}, {"scale": "A-E"},
-        pytest.param({"scale": {"A", "B"}}, id="a set"), {"where": "year"}, {"where": 3}, {"criteria": "grade"},
+        pytest.param({"scale": {"A", "B"}}, id="a set"),
+        {"where": "year"}, {"where": 3}, {"criteria": "grade"},
         {"criteria": "grade=-1"}, {"criteria": {"grade": [1, 2]}}, {"assessor_labels": "each"},
         {"repeated_votes": "no"}, {"grade": ["a", "b"]}, {"grade": "proposal"},
         {"proposal": "assessor", "assessor": "assessor"}, {"info": 3},
