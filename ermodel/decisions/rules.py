@@ -63,14 +63,15 @@ class Settled:
 def fund_places(looks: Looks, places: int, rule: Rule) -> Settled:
     if rule.rule == "probability":
         return _by_probability(looks, places, rule.cap)
-    judge, cap = interval_rule, rule.cap
+    judge = interval_rule
     if rule.rule == "merit":
         # Its chances hang on every interval near the line, which no draws settle in a large call.
-        judge, cap = merit_rule, usual_cap(len(looks.units), power=2) if cap is None else cap
+        cap = usual_cap(len(looks.units), power=2) if rule.cap is None else rule.cap
+        judge, rule = merit_rule, replace(rule, cap=cap)
     groups, look = settle(
         _focused(looks, places, rule),
         lambda look: judge(rule.tally(look), places, rule.interval),
-        cap,
+        rule.cap,
     )
     return Settled(groups, look, places)
 
@@ -122,7 +123,7 @@ def _by_probability(looks: Looks, places: int, cap: float | None) -> Settled:
         chance = np.array(summing_to(ranks.at_most(places)[0], places), dtype=float)
         return Groups(funding_line(ranks.mean, places), chance, np.max(doubts, axis=0) > PRECISION)
 
-    focused = looks.focused(Focus(ranks=(places, *checkpoints)))
+    focused = looks.focused(Focus(ranks=(places, *checkpoints)), cap)
     groups, look = settle(focused, lambda look: judge(look, checkpoints), cap)
     borderline = groups.borderline & judge(look, [places]).borderline
     return Settled(replace(groups, borderline=borderline), look, places)
@@ -134,5 +135,5 @@ def _focused(looks: Looks, places: int, rule: Rule, moving: bool = False) -> Loo
     line = funding_line(rule.tally(looks.first).mean, max(places, 1))
     ranks = near(places, units) if moving else (places,)
     if rule.on == "rank":
-        return looks.focused(Focus(ranks=(*ranks, *near(line, units))))
-    return looks.focused(Focus(ranks, near(line, LATTICE_LEVELS)))
+        return looks.focused(Focus(ranks=(*ranks, *near(line, units))), rule.cap)
+    return looks.focused(Focus(ranks, near(line, LATTICE_LEVELS)), rule.cap)

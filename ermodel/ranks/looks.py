@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import count
+from numbers import Real
 from typing import Protocol
 
 import numpy as np
@@ -36,11 +37,17 @@ class Source(Protocol):
 class Looks:
     """The looks at some or all of a source's units, which are ranked among themselves."""
 
-    def __init__(self, source: Source, units: Ints | None = None, focus: Focus | None = None):
+    def __init__(
+        self,
+        source: Source,
+        units: Ints | None = None,
+        focus: Focus | None = None,
+        thorough: bool = False,
+    ) -> None:
         self.source = source
         self.units = np.arange(len(source.classes)) if units is None else units
         self.focus = focus or Focus()
-        self._thorough = focus is not None and not source.cheap
+        self._thorough = thorough
         self._columns = slice(None) if len(self.units) == len(source.classes) else self.units
         self._taken: dict[int, Look] = {}
 
@@ -48,15 +55,20 @@ class Looks:
         """The same draws, for these units alone, in rising order."""
         return self if np.array_equal(units, self.units) else Looks(self.source, units)
 
-    def focused(self, focus: Focus) -> "Looks":
-        """Looks for a decision: with exact probabilities where it needs them."""
+    def focused(self, focus: Focus, cap: float | None = None) -> "Looks":
+        """Looks for a decision: with exact probabilities where it needs them.
+
+        Where rounds are dear, more is made of each, unless a low `cap` would leave that unused.
+        """
+        low = isinstance(cap, Real) and cap <= 2 * self.first.ranks.draws
+        thorough = not (self.source.cheap or low)
         if len(self.units) > EXACT_LEVELS or focus.effects:
-            return Looks(self.source, self.units, focus)
-        return self if self.source.cheap else self._for_any_decision
+            return Looks(self.source, self.units, focus, thorough)
+        return self._for_any_decision if thorough else self
 
     @cached_property
     def _for_any_decision(self) -> "Looks":
-        return Looks(self.source, self.units, Focus())
+        return Looks(self.source, self.units, thorough=True)
 
     @cached_property
     def first(self) -> Look:

@@ -255,7 +255,7 @@ class Flags(Centres):
         effects: tuple[int, ...] = (),
     ) -> tuple[Tally, Named]:
         focus = Focus(ranks=(rules.cut(end, count, len(self.data.units)),), effects=effects)
-        outcome, look = settle(self.looks.focused(focus), judge, cap)
+        outcome, look = settle(self.looks.focused(focus, cap), judge, cap)
         return look.ranks, outcome
 
     def _count(self, end: End, wanted: Any) -> int:
