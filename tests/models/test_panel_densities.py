@@ -175,6 +175,14 @@ def test_polar_coordinates_have_it_too(monkeypatch, likelihood, twin, leniency, 
     assert_same_density(model, votes, spec)
 
 
+def test_heterogeneous_residuals_on_many_votes_have_it_too(monkeypatch):
+    monkeypatch.setattr("ermodel.models.panel.residuals.MANY_VOTES", 0)
+    votes, spec = call(True, False), PanelSpec(residuals="heterogeneous")
+    model = spec.build(votes)
+    assert "split_coordinates" in model.pymc.named_vars
+    assert_same_density(model, votes, spec)
+
+
 def test_the_prior_has_a_gentle_slope_where_the_noise_passes_its_bound():
     model = PanelSpec().build(call(False, False)).pymc
     share = (U * (1 + 1e-12) - FLOOR) / (U * 2**0.5 - FLOOR)

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+MANY_VOTES = 1000  # from here, ridges between the spreads are too narrow for NUTS
+
 
 @dataclass(frozen=True)
 class Box:

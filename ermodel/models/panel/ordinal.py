@@ -11,14 +11,12 @@ from typing import Any
 import numpy as np
 
 from ermodel.arrays import Arrays, Floats
-from ermodel.models.panel.coordinates import normal_through
+from ermodel.models.panel.coordinates import MANY_VOTES, normal_through
 from ermodel.models.panel.cuts import Cuts, define_cuts
 from ermodel.models.panel.grades import OrdinalGrades, log_between
 from ermodel.models.panel.layers import Layers
 from ermodel.models.panel.sampled import Sampled
 from ermodel.models.panel.spreads import Variances
-
-MANY_VOTES = 1000  # from here, the ridge along the spreads' ratio is too narrow for NUTS
 
 
 class Ordinal(Sampled):

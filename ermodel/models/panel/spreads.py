@@ -43,7 +43,7 @@ class Spreads:
 
         bounds, noise = self.bounds, "s" if self.merged else "sigma"
         ranges = {"tau_proposal": (0.0, bounds.tau_proposal), **self._panel_range()}
-        if not self.merged:
+        if not (self.merged or self.heterogeneous):
             ranges["tau_assessor"] = 0.0, bounds.tau_assessor
         if not self.heterogeneous:
             ranges[noise] = bounds.floor, self.noise.diagonal if self.merged else bounds.sigma
@@ -54,17 +54,12 @@ class Spreads:
             above, value = Box(most - floor, other).define()
             free = {noise: pm.Deterministic(noise, floor + above)}
             free[twin] = pm.Deterministic(twin, value)
-        # Where τ_assessor explains all the noise, σ_i stops mattering: a wide, poor mode that
-        # traps chains if the residuals really differ. So they start on the other side.
-        starts = {"tau_assessor": bounds.tau_assessor / 50} if self.heterogeneous else {}
-        for name, ends in ranges.items():
-            free[name] = pm.Uniform(name, *ends, initval=starts.get(name))
+        free |= {name: pm.Uniform(name, *ends) for name, ends in ranges.items()}
 
         if self.merged:
             self.noise.define_radius("s", free["s"])
         if self.heterogeneous:
-            views = 0.0 if self.learned else free["tau_assessor"] ** 2
-            free |= self.residuals.define(None if latent else views)
+            free |= self.residuals.define(self.learned, latent)
         return self._variances(free, pt)
 
     def define_by_ratio(self, smooth: bool) -> Variances:
