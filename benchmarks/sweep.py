@@ -106,6 +106,8 @@ if __name__ == "__main__":
                 JOBS[job][1](units).to_csv(path, index=False)
                 # In a process of its own, or the command's peak memory would start from the API's.
                 with ProcessPoolExecutor(1, get_context("spawn")) as apart:
-                    steps = apart.submit(through_api, job, path, folder).result()
-                whole = through_command(job, path, folder)
-                print(f"{job:14}{units:6,}  {steps}; {whole}", flush=True)
+                    steps = apart.submit(through_api, job, path, folder)
+                line = (
+                    steps.exception() or f"{steps.result()}; {through_command(job, path, folder)}"
+                )
+                print(f"{job:14}{units:6,}  {line}", flush=True)

@@ -1,5 +1,6 @@
 """The one loop that takes any sampler to convergence."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from ermodel.arrays import Arrays
@@ -9,6 +10,7 @@ from ermodel.sampling.sampler import Run, Sampler
 
 FIT_STREAM = 0
 MOST_RESCUES = 2
+USUAL_RERUNS = 2  # for any divergence; a further one only where the fit would otherwise fail
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +46,15 @@ def converge(
             last = diagnose(run, action, settings) if sampler.markov else independent(run)
             rounds.append(last)
             room = 0 if replaceable and last.hopeless else settings.max_draws - last.draws
-            rescues = sum(done.action == "rescue" for done in rounds)
-            if last.problems and rescues < MOST_RESCUES and (rescued := sampler.rescued(run.state)):
+            made = Counter(done.action for done in rounds)
+            unsound = diverges(run) if made["rerun"] >= USUAL_RERUNS else last.divergences
+            if (
+                last.problems
+                and made["rescue"] < MOST_RESCUES
+                and (rescued := sampler.rescued(run.state))
+            ):
                 action, run = "rescue", sample(rescued, last.draws)
-            elif last.divergences and (careful := sampler.more_careful(run.state)):
+            elif unsound and (careful := sampler.more_careful(run.state)):
                 action, run = "rerun", sample(careful, last.draws)
             elif last.problems and room > 0 and not diverges(run):
                 action, run = "extend", run.extended(sample(run.state, min(last.draws, room)))

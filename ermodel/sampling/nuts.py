@@ -19,7 +19,7 @@ from ermodel.errors import InputError
 from ermodel.sampling.sampler import Run, Sampler, Tick
 from ermodel.sampling.settings import Settings
 
-TARGET_ACCEPTS = (0.85, 0.95, 0.99)  # each rerun after divergences takes the next
+TARGET_ACCEPTS = (0.85, 0.95, 0.99, 0.999)  # each rerun after divergences takes the next
 NEGLIGIBLE = 20  # a fall in log probability
 STATS = {
     "diverging": "diverging",
