@@ -17,7 +17,7 @@ from ermodel.ranks.tally import EXACT_LEVELS, Tally
 from ermodel.results.result import Result
 from ermodel.results.table import ranked_table
 from ermodel.results.tree import posterior_tree, predictive_tree
-from ermodel.sampling.diagnostics import Diagnostics
+from ermodel.sampling.diagnostics import Diagnostics, diverges
 from ermodel.sampling.posterior import Posterior
 from ermodel.sampling.settings import Settings
 from ermodel.tables import Account, Units
@@ -98,6 +98,8 @@ class Fit(Result):
         if not (self.diagnostics.converged or allow_unconverged or self.settings.allow_unconverged):
             problems = "; ".join(self.diagnostics.problems)
             more = "Sample for longer" if self.posterior.final else "Raise max_draws (--max-draws)"
+            if diverges(self.posterior.chains.run):  # which no length of chain mends
+                more = "Choose a simpler model"
             raise NotConvergedError(
                 f"No decision: the fit has not converged ({problems}). {more}, or insist with "
                 "allow_unconverged (--allow-unconverged)."
