@@ -1,5 +1,6 @@
 """Running a study's replicates on any number of workers, with the same result."""
 
+import warnings
 import zlib
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -122,8 +123,11 @@ def _pool(workers: int | None) -> Iterator[Executor]:
     import loky  # unlike the standard pool, it does not run the user's script again in each worker
 
     count = loky.cpu_count() if workers is None else _whole("workers", workers, 1)
-    with ThreadPoolExecutor(1) if count == 1 else loky.ProcessPoolExecutor(count) as pool:
-        yield pool
+    with warnings.catch_warnings():
+        # loky replaces a worker whose memory has grown, as it does on compiling. No job is lost.
+        warnings.filterwarnings("ignore", "A worker (was restarted|stopped) while")
+        with ThreadPoolExecutor(1) if count == 1 else loky.ProcessPoolExecutor(count) as pool:
+            yield pool
 
 
 def _whole(name: str, value: object, least: int) -> int:
