@@ -14,7 +14,7 @@ from ermodel.models.panel.grades import Grades, OrdinalGrades
 from ermodel.models.panel.gridded import Gridded, suits_grid
 from ermodel.models.panel.integrated import Integrated
 from ermodel.models.panel.ordinal import Ordinal
-from ermodel.models.panel.priors import Bounds, Priors, bounds
+from ermodel.models.panel.priors import Priors, bounds
 from ermodel.models.panel.sampled import Sampled
 from ermodel.models.panel.spreads import Spreads
 from ermodel.models.tied import Tied
@@ -62,12 +62,12 @@ class PanelSpec(VotesSpec):
         design = Design(data, self.priors.centre)
         learned = self.leniency == "learned"
         limits = bounds(self.priors, data.scale)
-        if sharp := ordinal and _near_consensus(data):
-            limits = replace(limits, floor=_consensus_floor(limits))
+        if raised := self._raised_floor(data):
+            limits = replace(limits, floor=raised)
         spreads = Spreads(design, limits, learned, heterogeneous)
         if ordinal:
             parts = design, spreads, OrdinalGrades(design)
-            return Gridded(*parts) if suits_grid(*parts) and not sharp else Ordinal(*parts)
+            return Gridded(*parts) if suits_grid(*parts) and not raised else Ordinal(*parts)
         few = len(design.shared) + design.panels <= MAX_INTEGRATED
         return (Integrated if few and not heterogeneous else Sampled)(
             design, spreads, Grades(design)
@@ -81,8 +81,7 @@ class PanelSpec(VotesSpec):
             f"Model: {self.likelihood} grades, {self.residuals} residuals, {self.leniency} leniency"
             + (f"; priors {own}." if own else ".")
         ]
-        if self.likelihood == "ordinal" and _near_consensus(data):
-            floor = _consensus_floor(bounds(self.priors, data.scale))
+        if floor := self._raised_floor(data):
             lines.append(f"With so little disagreement, the noise has a floor of {floor:g}.")
         if len(data.panels) > 1:
             lines.append(
@@ -91,13 +90,15 @@ class PanelSpec(VotesSpec):
             )
         return lines + unconnected_note(data)
 
+    def _raised_floor(self, data: Votes) -> float | None:
+        """The ordinal noise's floor near consensus. With less, no sampler gets past θ's walls."""
+        if self.likelihood != "ordinal" or not _near_consensus(data):
+            return None
+        limits = bounds(self.priors, data.scale)
+        return max(min(limits.tau_proposal, limits.sigma) / 20, limits.floor)
+
 
 def _near_consensus(votes: Votes) -> bool:
     """Whether at most a fifth of the proposals with several votes have two different grades."""
     grades = pd.Series(votes.grade).groupby(votes.proposal)
     return bool(5 * (grades.nunique() > 1).sum() <= (grades.size() > 1).sum())
-
-
-def _consensus_floor(limits: Bounds) -> float:
-    """With less noise, each θ lies between walls so steep that no sampler gets past them."""
-    return max(min(limits.tau_proposal, limits.sigma) / 20, limits.floor)

@@ -154,13 +154,13 @@ def _validate(
 
 def _check_sums(cells: Cells, label: str, rules: Rules, selection: Selection, log: Log) -> None:
     """A row of sums falls off a declared or a usual scale, but would stretch an observed one."""
-    table = cells.table
-    if len(table) <= 3 or (rules.scale and isinstance(rules.scale[0], str)):
+    table, wide = cells.table, len(cells.names) > 1
+    if len(table) <= 3 or (rules.scale and (not wide or isinstance(rules.scale[0], str))):
         return
     values = cells.lenient_numbers().reshape(-1, len(table))
     if not rules.scale and (values > 9).any():
         check_sums(table, label, list(values), selection.keep, log)
-    if len(values) > 1:
+    if wide:
         check_means(table, label, values, selection.keep)
 
 
