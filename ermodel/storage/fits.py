@@ -16,6 +16,7 @@ from ermodel.errors import InputError
 from ermodel.sampling.extension import Chains
 from ermodel.sampling.settings import Settings
 from ermodel.storage import folder, formats
+from ermodel.storage.migrations import migrated
 from ermodel.storage.staging import move, workshop
 from ermodel.storage.values import Packer, unpack
 from ermodel.tables import Votes
@@ -77,9 +78,9 @@ def read_fit(path: Path) -> Saved:
         raise InputError(f"There is no saved fit {path}.")
     try:
         with h5netcdf.File(path, "r") as file:
-            formats.check_header(path, dict(file.attrs), formats.FIT)
+            version = formats.check_header(path, dict(file.attrs), formats.FIT)
             pools = {name: pool[...] for name, pool in file[GROUP].variables.items()}
-        state = json.loads(pools.pop(STATE).tobytes())
+        state = migrated(json.loads(pools.pop(STATE).tobytes()), version)
         saved = unpack(state, {dtype: pool.astype(dtype) for dtype, pool in pools.items()})
     except InputError:
         raise

@@ -8,15 +8,15 @@ from typing import Any
 from ermodel.errors import InputError
 
 FIT, DECISION, DRAW = "ermodel fit", "ermodel decision record", "ermodel draw record"
-VERSIONS = {FIT: 1, DECISION: 1, DRAW: 1}
+VERSIONS = {FIT: 2, DECISION: 1, DRAW: 1}
 
 
 def header(name: str) -> dict[str, Any]:
     return {"format": name, "format_version": VERSIONS[name]}
 
 
-def check_header(path: Path, found: object, name: str) -> None:
-    """Refuse a file of another kind, or from a release that this one cannot read."""
+def check_header(path: Path, found: object, name: str) -> int:
+    """The file's version. Refuses another kind of file, or one from a later release."""
     given = found if isinstance(found, Mapping) else {}
     version = given.get("format_version")
     if str(given.get("format")) != name or not isinstance(version, Integral):
@@ -26,6 +26,7 @@ def check_header(path: Path, found: object, name: str) -> None:
             f"{path} has format version {version}, and this release of ermodel reads up to "
             f"version {VERSIONS[name]}. Upgrade ermodel."
         )
+    return int(version)
 
 
 def damaged(path: Path, name: str) -> InputError:
