@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ermodel.tables import read_league, read_survey, read_votes
+from ermodel.reading import read_league, read_survey, read_votes
 
 TARGET = 4
 REPEATS = 3

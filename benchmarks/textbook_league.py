@@ -16,10 +16,10 @@ import pandas as pd
 
 from ermodel.models.base import Model
 from ermodel.models.league.spec import LeagueSpec
+from ermodel.reading import read_league
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.posterior import Posterior
 from ermodel.sampling.settings import Settings
-from ermodel.tables import read_league
 
 
 class Textbook(Model):

@@ -22,8 +22,8 @@ import pytest
 
 import ermodel as er
 from ermodel.cli import build_parser, run
+from ermodel.reading import read_league, read_survey, read_votes
 from ermodel.sampling.settings import Settings
-from ermodel.tables import read_league, read_survey, read_votes
 from notebooks.refresh import NOTEBOOKS
 from tests.calls import skip_reports
 

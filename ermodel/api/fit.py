@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 
 from ermodel.errors import InputError
 from ermodel.models.base import Spec
+from ermodel.reading import FileOrFrame
 from ermodel.results.fit import Data
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.posterior import Posterior
 from ermodel.sampling.settings import Settings
-from ermodel.tables import Source
 from ermodel.tables.wording import nearest
 
 Table = TypeVar("Table")
@@ -21,7 +21,7 @@ def fit(data: Data, spec: Spec, settings: Settings) -> Ranking:
     return Ranking(data, spec, Posterior(spec.build(data), settings))
 
 
-def read(reader: Callable[..., Table], source: Source, options: dict[str, Any]) -> Table:
+def read(reader: Callable[..., Table], source: FileOrFrame, options: dict[str, Any]) -> Table:
     """Read with the options that a fit has left over, none of which may be unknown."""
     known = inspect.signature(reader).parameters
     if unknown := [name for name in options if name not in known]:

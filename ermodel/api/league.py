@@ -4,13 +4,14 @@ from typing import Any
 
 from ermodel.api.fit import fit, read
 from ermodel.models.league.spec import Centre, LeagueSpec, Method, Spread
+from ermodel.reading import FileOrFrame, read_league
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.settings import Settings
-from ermodel.tables import Best, Source, read_league
+from ermodel.tables import Best
 
 
 def fit_league(
-    source: Source,
+    source: FileOrFrame,
     *,
     best: Best | None = None,
     centre: Centre = "auto",

@@ -12,16 +12,17 @@ from ermodel.errors import InputError
 from ermodel.models.panel.own import OwnSpec
 from ermodel.models.panel.priors import Priors
 from ermodel.models.panel.spec import Leniency, Likelihood, PanelSpec, Residuals
+from ermodel.reading import FileOrFrame, read_votes
 from ermodel.results.panels import PanelRankings
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.settings import Settings
-from ermodel.tables import Best, Source, Votes, read_votes
+from ermodel.tables import Best, Votes
 
 VARIANT = ("likelihood", "residuals", "leniency")
 
 
 def fit_panel(
-    source: Source,
+    source: FileOrFrame,
     *,
     best: Best | None = None,
     separate_panels: bool = False,
@@ -70,7 +71,7 @@ class PreparedPanel:
 
 
 def prepare_panel(
-    source: Source, *, separate_panels: bool = False, **options: Any
+    source: FileOrFrame, *, separate_panels: bool = False, **options: Any
 ) -> PreparedPanel:
     """The first half of `fit_panel`, with the same options."""
     settings, rest = Settings.split(options)

@@ -5,12 +5,12 @@ from typing import Any
 from ermodel.api.fit import fit, read
 from ermodel.models.league.spec import Method
 from ermodel.models.sites.spec import SitesSpec
+from ermodel.reading import FileOrFrame, read_survey
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.settings import Settings
-from ermodel.tables import Source, read_survey
 
 
-def fit_sites(source: Source, *, method: Method = "bayes", **options: Any) -> Ranking:
+def fit_sites(source: FileOrFrame, *, method: Method = "bayes", **options: Any) -> Ranking:
     """Rank sites by their count for each unit of effort. High is best.
 
     `source` is a CSV file, a workbook or a DataFrame, with a total for each site, or a row or a

@@ -17,7 +17,7 @@ from ermodel.errors import InputError, check_choice
 from ermodel.ranks.look import LATTICE_LEVELS, Focus, Look, near
 from ermodel.ranks.looks import Looks
 from ermodel.ranks.tally import Tally
-from ermodel.tables.readers.options import switch
+from ermodel.tables.options import switch
 
 RuleName = Literal["interval", "probability", "merit"]
 Basis = Literal["rank", "effect"]

@@ -6,10 +6,10 @@ from ermodel.arrays import Floats
 from ermodel.models.panel.design import group_means
 from ermodel.models.panel.spec import PanelSpec
 from ermodel.ranks.spans import average_ranks, rank
+from ermodel.reading import read_votes
 from ermodel.studies.call import simulate_call
 from ermodel.studies.scoring import among_top, draw_effects
 from ermodel.studies.study import Arm, Scores, Study, beside
-from ermodel.tables import read_votes
 
 PROPOSALS, VOTES, PLACES, DRAWS = 100, 3, 25, 2000
 PROPOSAL_SD, NOISE_SD = 0.7, 0.75

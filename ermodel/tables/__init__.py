@@ -1,29 +1,21 @@
-"""From a file or a DataFrame to a validated table. Knows nothing of models.
+"""Validated votes, leagues and surveys. Knows nothing of files or of models."""
 
-`sources` turns files into tables of text, and `readers` gives their columns a meaning.
-"""
+from typing import Any
 
 from ermodel.tables.account import Account
 from ermodel.tables.league import League
-from ermodel.tables.readers.league import read_league
-from ermodel.tables.readers.survey import read_survey
-from ermodel.tables.readers.votes import read_votes
 from ermodel.tables.scale import Best, Scale
-from ermodel.tables.sources import Source
 from ermodel.tables.survey import Survey
 from ermodel.tables.units import Units
 from ermodel.tables.votes import Votes
 
-__all__ = [
-    "Account",
-    "Best",
-    "League",
-    "Scale",
-    "Source",
-    "Survey",
-    "Units",
-    "Votes",
-    "read_league",
-    "read_survey",
-    "read_votes",
-]
+__all__ = ["Account", "Best", "League", "Scale", "Survey", "Units", "Votes"]
+
+
+def __getattr__(name: str) -> Any:
+    """The readers, for the modules that do not yet import them from `ermodel.reading`."""
+    if name != "Source" and not name.startswith("read_"):
+        raise AttributeError(name)
+    from ermodel import reading
+
+    return getattr(reading, name.replace("Source", "FileOrFrame"))

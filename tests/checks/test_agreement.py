@@ -4,8 +4,8 @@ import pytest
 
 from ermodel.checks.agreement import against_colleagues, intraclass_correlation, of_average
 from ermodel.models.panel.design import Design
+from ermodel.reading import read_votes
 from ermodel.studies.call import simulate_call
-from ermodel.tables import read_votes
 
 # Six targets and four judges: Shrout and Fleiss (1979), table 2.
 RATINGS = [[9, 2, 5, 8], [6, 1, 3, 2], [8, 4, 6, 8], [7, 1, 2, 6], [10, 5, 6, 9], [6, 2, 4, 7]]

@@ -8,7 +8,7 @@ import pytest
 import ermodel as er
 from ermodel.models.panel.gridded import Gridded
 from ermodel.models.panel.spec import PanelSpec
-from ermodel.tables import read_votes
+from ermodel.reading import read_votes
 from tests.panels import by_label, long
 
 RANKS = ["er", "sucra", "rank_q05", "rank_q25", "rank_q75", "rank_q95"]

@@ -13,8 +13,8 @@ from ermodel.models.panel.grades import log_between
 from ermodel.models.panel.gridded import Gridded
 from ermodel.models.panel.spec import PanelSpec
 from ermodel.models.panel.spreads import Spreads
+from ermodel.reading import read_votes
 from ermodel.sampling.density import Density
-from ermodel.tables import read_votes
 
 U, V, FLOOR = 2, 0.5, 0.005
 

@@ -10,8 +10,9 @@ from ermodel.checks.alternatives import title, varied, without
 from ermodel.errors import InputError, NotConvergedError
 from ermodel.models.panel.priors import Priors
 from ermodel.models.panel.spec import PanelSpec
+from ermodel.reading import read_votes
 from ermodel.studies.call import simulate_call
-from ermodel.tables import Scale, read_votes
+from ermodel.tables import Scale
 from tests.calls import call, column, graded, panel_votes, votes
 
 

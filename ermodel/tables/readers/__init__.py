@@ -1,1 +1,5 @@
-"""From tables of text to validated votes, leagues and surveys."""
+"""What has still to move to `ermodel.reading`."""
+
+from ermodel.tables import options
+
+__all__ = ["options"]

@@ -1,0 +1,97 @@
+"""Labels: present, unmistakable, and in an order that the rows' order does not affect."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ermodel.errors import InputError
+from ermodel.reading.cells import Cells, is_missing
+from ermodel.reading.log import Log
+from ermodel.reading.sources.column import TextColumn
+from ermodel.reading.sources.table import Table
+from ermodel.reading.totals import marked_as_total, without_named_totals
+from ermodel.tables.wording import fold, listing, quote
+
+_PADDED = re.compile(r"\x000\d|\.0+\x00")
+
+
+def labelled_rows(
+    table: Table, labels: Sequence[str], data: Sequence[str], keep: Collection[str], log: Log
+) -> Table:
+    """The rows that have every label. A row with data must; totals and remarks are left out."""
+    for name in labels:
+        table = without_named_totals(table, name, keep, log)
+    for name in labels:
+        blank = ~table[name].filled
+        if blank.any():
+            empty = [table[column].take(blank).matches(is_missing) for column in data]
+            idle = marked_as_total(table, blank)
+            idle[blank] |= np.all(empty, axis=0)
+            Cells(table, [name]).refuse(
+                blank & ~idle,
+                "stands where a label is needed. Fill it in, on every row if cells are merged; "
+                "or delete the row if it holds totals or units.",
+            )
+            places = table.places(np.flatnonzero(blank))
+            log.left_out.append(f"{places}: left out, with nothing in column {quote(name)}.")
+            table = table.take(~blank)
+    if not len(table):
+        raise InputError(f"{table.source} has no rows with both a label and data.")
+    return table
+
+
+def read_labels(table: Table, name: str, log: Log) -> TextColumn:
+    """A column of labels with its texts sorted, so that its codes can number the units."""
+    column = table[name]
+    texts = column.texts.tolist()
+    joined = "\0".join(texts)  # one long text is far quicker to search than many short ones
+    if twins := _alike(texts, fold(joined).split("\0")):
+        one, other = (int(np.argmax(column.codes == texts.index(text))) for text in twins[0][:2])
+        raise InputError(
+            f"{Cells(table, [name]).quoted(other)} differs only in case, spacing or punctuation "
+            f"from {quote(column[one])} ({table.place(one)}). Spell them alike if they are the "
+            "same, or give them clearly different labels."
+        )
+    if _PADDED.search(f"\0{joined}\0") and (twins := _alike(texts, list(map(_unpadded, texts)))):
+        pairs = listing(sorted(" and ".join(map(quote, sorted(twin))) for twin in twins))
+        log.notes.append(f"In column {quote(name)}, these labels were kept apart: {pairs}.")
+    return in_order(column)
+
+
+def in_order(column: TextColumn) -> TextColumn:
+    """The same column with its texts sorted, numbers at their ends by value: P2 before P10."""
+    texts = column.texts.tolist()
+    stems = np.array([text.rstrip("0123456789") for text in texts], dtype=object)
+    lengths = np.fromiter(map(len, texts), np.intp, len(texts))
+    order = np.array(sorted(range(len(texts)), key=texts.__getitem__), dtype=np.intp)
+    order = order[np.lexsort((lengths[order], pd.factorize(stems, sort=True)[0][order]))]
+    position = np.empty_like(order)
+    position[order] = np.arange(len(order))
+    return TextColumn(column.texts[order], position[column.codes])
+
+
+def within(outer: TextColumn, inner: TextColumn, source: str) -> TextColumn:
+    """The labels `outer/inner`, in the order of the outer and then of the inner."""
+    pairs, codes = np.unique(outer.codes * len(inner.texts) + inner.codes, return_inverse=True)
+    first, second = np.divmod(pairs, len(inner.texts))
+    texts = outer.texts[first] + "/" + inner.texts[second]
+    if twins := _alike(texts.tolist(), texts.tolist()):
+        raise InputError(f"{source}: two labels would both be {quote(twins[0][0])}. Rename one.")
+    return TextColumn(texts, codes)
+
+
+def _alike(texts: list[str], spellings: list[str]) -> list[list[str]]:
+    """The groups of texts that have the same spelling."""
+    if len(set(spellings)) == len(texts):
+        return []
+    groups: dict[str, list[str]] = {}
+    for text, spelt in zip(texts, spellings, strict=True):
+        groups.setdefault(spelt, []).append(text)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _unpadded(text: str) -> str:
+    digits, _, decimals = text.partition(".")
+    return digits.lstrip("0") if digits.isdigit() and not decimals.strip("0") else text

@@ -1,0 +1,86 @@
+"""Read a league table."""
+
+from dataclasses import replace
+
+from ermodel.errors import InputError
+from ermodel.reading import options
+from ermodel.reading.estimates import read_estimates
+from ermodel.reading.labels import labelled_rows
+from ermodel.reading.log import Log
+from ermodel.reading.measures import Entries
+from ermodel.reading.roles import Role, Wanted, describe_columns, find_columns
+from ermodel.reading.roster import Roster
+from ermodel.reading.selection import Selection
+from ermodel.reading.sheets import data_sheets, only_sheet
+from ermodel.reading.sources import FileOrFrame
+from ermodel.reading.sources.table import Table
+from ermodel.tables.league import League
+from ermodel.tables.options import BEST, choice, given, require_best
+from ermodel.tables.readers.events import read_events
+from ermodel.tables.wording import option, quoted
+
+# For each kind of measure, the columns that can say how precise it is. A size goes with any.
+COMPANIONS = {"estimate": ("se", "sd"), "events": ("expected", "expected_percent", "exposure")}
+
+
+def read_league(
+    source: FileOrFrame,
+    *,
+    unit: object = None,
+    estimate: object = None,
+    se: object = None,
+    size: object = None,
+    sd: object = None,
+    events: object = None,
+    expected: object = None,
+    expected_percent: object = None,
+    exposure: object = None,
+    best: str | None = None,
+    sheet: object = None,
+    where: object = None,
+    drop: object = (),
+    keep: object = (),
+    info: object = None,
+) -> League:
+    """Read and validate estimates or events: a row for each unit, or for each individual.
+
+    docs/input.md describes the options. Any mistake raises InputError.
+    """
+    named = dict(unit=unit, estimate=estimate, events=events, se=se, sd=sd, size=size)  # noqa: C408
+    named |= {"expected": expected, "expected_percent": expected_percent, "exposure": exposure}
+    names = {role: options.column_name(role, name) for role, name in named.items()}
+    direction = choice("best", best, BEST)
+    selection, log = Selection.of(sheet, where, drop, keep), Log()
+    # Once the measure is named, a column that was not named plays no part.
+    guess = not (names["estimate"] or names["events"])
+    roles = [Role(role, name) for role, name in names.items() if name or guess or role == "unit"]
+    table = only_sheet(data_sheets(source, selection.sheet, Wanted(roles), log))
+
+    columns = find_columns(table, roles, ["unit"])
+    measure = _measure(table, columns)
+    direction = require_best(direction, table.source, f"values of {columns[measure]!r}")
+    table = selection.rows(table, [columns["unit"]], log)
+    table = labelled_rows(table, [columns["unit"]], [columns[measure]], selection.keep, log)
+    entries = Entries(Roster.of(table, "unit", columns["unit"], log), columns, selection, info, log)
+    league = (read_estimates if measure == "estimate" else read_events)(entries, direction)
+
+    facts = [*league.account.facts, f"{direction.title()} is best.", describe_columns(columns)]
+    used = given(**names, best=direction) | selection.options()
+    return replace(league, account=log.account(table.source, facts, league.units, used))
+
+
+def _measure(table: Table, columns: dict[str, str]) -> str:
+    """Whether estimates or events are ranked, given columns that go together."""
+    measures = [measure for measure in COMPANIONS if measure in columns]
+    if len(measures) != 1:
+        raise InputError(
+            f"{table.source}: name the column to rank with either {option('estimate')} or "
+            f"{option('events')}. The columns are {quoted(table.columns, 30)}."
+        )
+    measure = measures[0]
+    others = [role for role in columns if role not in ("unit", "size", measure)]
+    if stray := [role for role in others if role not in COMPANIONS[measure]]:
+        raise InputError(f"{option(stray[0])} does not go with {option(measure)}. Leave it out.")
+    if len(others) > 1:
+        raise InputError(f"Give either {option(others[0])} or {option(others[1])}, not both.")
+    return measure

@@ -1,0 +1,90 @@
+"""A column of text, held as its distinct values so that each is examined only once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ermodel.arrays import Bools, Ints
+from ermodel.tables.values import text_of, tidy
+
+Texts = NDArray[np.object_]
+
+
+@dataclass(frozen=True, eq=False)
+class TextColumn:
+    """Row i holds `texts[codes[i]]`. The texts are distinct, and every one is in use."""
+
+    texts: Texts
+    codes: Ints
+    typed: bool = False  # every decimal was stored as a number, not as text
+    mixed: bool = False  # some were, and some were not
+
+    @classmethod
+    def of_texts(cls, cells: NDArray[Any]) -> "TextColumn":
+        """From an array of strings."""
+        codes, distinct = pd.factorize(cells)
+        return cls.of_codes(codes, distinct.tolist())
+
+    @classmethod
+    def of_codes(cls, codes: Ints, texts: list[str]) -> "TextColumn":
+        """From positions in a list of distinct texts, which tidying may make equal."""
+        joined = "".join(texts)
+        tidied = list(map(str.strip if joined.isascii() and "\0" not in joined else tidy, texts))
+        if tidied == texts:
+            return cls(np.array(texts, dtype=object), codes)
+        merged, distinct = pd.factorize(np.array(tidied, dtype=object))
+        return cls(distinct, merged[codes])
+
+    @classmethod
+    def of_values(cls, cells: Sequence[object]) -> "TextColumn":
+        """From Python values of any type."""
+        column = cls.of_texts(np.array([tidy(text_of(cell)) for cell in cells], dtype=object))
+        written = {cell for cell in cells if isinstance(cell, str)}
+        if not any("." in text or "," in text for text in written):
+            return replace(column, typed=True)
+        return replace(column, mixed=any(isinstance(c, float) and "." in text_of(c) for c in cells))
+
+    @classmethod
+    def constant(cls, text: str, length: int) -> "TextColumn":
+        """The same text in every row."""
+        texts = np.array([text] if length else [], dtype=object)
+        return cls(texts, np.zeros(length, dtype=np.intp), typed=not text)
+
+    @classmethod
+    def stack(cls, columns: Sequence["TextColumn"]) -> "TextColumn":
+        """One column under another."""
+        if len(columns) == 1:
+            return columns[0]
+        merged, texts = pd.factorize(np.concatenate([column.texts for column in columns]))
+        starts = np.cumsum([0, *(len(column.texts) for column in columns[:-1])])
+        codes = [merged[start + part.codes] for start, part in zip(starts, columns, strict=True)]
+        typed = all(column.typed for column in columns)
+        stored = (c.mixed or (c.typed and "." in "".join(c.texts)) for c in columns)
+        return cls(texts, np.concatenate(codes), typed, mixed=not typed and any(stored))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int | np.integer[Any]) -> str:
+        return str(self.texts[self.codes[row]])
+
+    @property
+    def filled(self) -> Bools:
+        """Which rows are not blank."""
+        return np.asarray(self.texts != "")[self.codes]
+
+    def matches(self, test: Callable[[str], object]) -> Bools:
+        """Which rows pass a test of their text."""
+        return np.fromiter(map(test, self.texts), bool, len(self.texts))[self.codes]
+
+    def take(self, rows: Ints | Bools | slice) -> "TextColumn":
+        """Only these rows."""
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.texts)) > 0
+        if used.all():
+            return replace(self, codes=codes)
+        return replace(self, texts=self.texts[used], codes=(np.cumsum(used) - 1)[codes])

@@ -1,0 +1,116 @@
+"""Named columns of text that remember where each row came from."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ermodel.arrays import Bools, Ints
+from ermodel.errors import InputError
+from ermodel.reading.sources.column import TextColumn
+from ermodel.tables.limits import check_shape
+from ermodel.tables.wording import fold, listing, quote
+
+Position = int | np.integer[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The rows under a header, from one sheet or from several."""
+
+    file: str
+    columns: dict[str, TextColumn]
+    rows: Ints  # as the user sees them: a spreadsheet's row numbers, or a DataFrame's index
+    sheets: tuple[str, ...]  # a single empty name unless the file is a workbook
+    sheet: Ints  # per row, a position in `sheets`
+    comma_locale: bool = False  # the separator is one that goes with decimal commas
+    twins: frozenset[str] = frozenset()  # names that head more than one column
+    remarks: tuple[str, ...] = ()  # what was skipped or assumed on the way here
+
+    @classmethod
+    def of(
+        cls, file: str, sheet: str, names: Sequence[str], columns: Sequence[TextColumn], rows: Ints
+    ) -> "Table":
+        """A table without its empty rows, and with a name of its own for every column."""
+        named: dict[str, TextColumn] = {}
+        for position, (header, column) in enumerate(zip(names, columns, strict=True), 1):
+            if header or column.filled.any():
+                name = header or f"(column {position})"
+                while name in named:
+                    name += f" (column {position})"
+                named[name] = column
+        twins = frozenset(name for name, times in Counter(names).items() if times > 1)
+        table = cls(file, named, rows, (sheet,), np.zeros(len(rows), dtype=np.intp), twins=twins)
+        filled = np.zeros(len(rows), dtype=bool)
+        for column in named.values():
+            filled |= column.filled
+        return table.take(filled)
+
+    @classmethod
+    def stack(cls, tables: Sequence["Table"]) -> "Table":
+        """One sheet under another. A column that a sheet lacks is blank there."""
+        spelling: dict[str, str] = {}
+        sheets = []
+        for table in tables:
+            sheets.append({spelling.get(fold(n), n): c for n, c in table.columns.items()})
+            if len(sheets[-1]) < len(table.columns):  # names that differ only in case or spacing
+                sheets[-1] = table.columns
+            spelling = {fold(name): name for name in table.columns} | spelling
+        names = dict.fromkeys(name for sheet in sheets for name in sheet)
+        check_shape(tables[0].file, sum(map(len, tables)), len(names))
+        blanks = [TextColumn.constant("", len(table)) for table in tables]
+        parts = list(zip(sheets, blanks, strict=True))
+        return cls(
+            tables[0].file,
+            {n: TextColumn.stack([sheet.get(n, blank) for sheet, blank in parts]) for n in names},
+            np.concatenate([table.rows for table in tables]),
+            tuple(table.sheets[0] for table in tables),
+            np.repeat(np.arange(len(tables)), [len(table) for table in tables]),
+            twins=frozenset(name for table in tables for name in table.twins),
+            remarks=tuple(remark for table in tables for remark in table.remarks),
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, name: str) -> TextColumn:
+        if name in self.twins:
+            raise InputError(f"{self.source} has two columns named {quote(name)}. Rename one.")
+        return self.columns[name]
+
+    @property
+    def sources(self) -> list[str]:
+        """The file and the sheet, for each sheet."""
+        return [source_name(self.file, sheet) for sheet in self.sheets]
+
+    @property
+    def source(self) -> str:
+        """The file, with the sheet if there is only one."""
+        return self.sources[0] if len(self.sheets) == 1 else self.file
+
+    def take(self, keep: Bools) -> "Table":
+        """Only these rows."""
+        if keep.all():
+            return self
+        columns = {name: column.take(keep) for name, column in self.columns.items()}
+        return replace(self, columns=columns, rows=self.rows[keep], sheet=self.sheet[keep])
+
+    def place(self, row: Position, column: str | None = None) -> str:
+        """Where the user will find a row, or a cell of it."""
+        place = f"{self.sources[self.sheet[row]]}, row {self.rows[row]}"
+        return place if column is None else f"{place}, column {quote(column)}"
+
+    def places(self, rows: Ints) -> str:
+        """Where the user will find several rows."""
+        if len(np.unique(self.sheet[rows])) > 1:
+            each = [f"row {self.rows[i]} of {quote(self.sheets[self.sheet[i]])}" for i in rows]
+            return f"{self.file}, {listing(each)}"
+        numbers = listing([str(row) for row in self.rows[rows]])
+        return f"{self.sources[self.sheet[rows[0]]]}, row{'s' * (len(rows) > 1)} {numbers}"
+
+
+def source_name(file: str, sheet: str) -> str:
+    """A file, with the sheet if it has one."""
+    return f"{file}, sheet {quote(sheet)}" if sheet else file
