@@ -17,6 +17,10 @@ class Account:
     not_ranked: tuple[str, ...] = ()  # labels of the units with no usable data
     # JSON-able keywords with which the same reader gives the same `sha256()` again.
     options: dict[str, Any] = field(default_factory=dict)
+    # Of votes alone. Every assessor's label in the input, also of those with no vote that counts.
+    people: tuple[str, ...] = ()
+    # What an anonymous account may say of the reading: counts, and no text from the input.
+    nameless: tuple[str, ...] = ()
 
     def lines(self) -> list[str]:
         """The whole account, one sentence a line."""
