@@ -19,6 +19,7 @@ HOMES = {
     "own_model": "ermodel.models.panel.own:OwnSpec",
     "panel_model": "ermodel.models.panel.spec:PanelSpec",
     "panel_priors": "ermodel.models.panel.priors:Priors",
+    "risks": "ermodel.tables.league:Risks",
     "round": "ermodel.sampling.diagnostics:Round",
     "run": "ermodel.sampling.sampler:Run",
     "saved_fit": "ermodel.storage.fits:SavedFit",

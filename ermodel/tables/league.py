@@ -1,15 +1,34 @@
 """A validated league table."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
-from ermodel.arrays import Floats
+import numpy as np
+
+from ermodel.arrays import Floats, Ints
 from ermodel.tables.account import Account
 from ermodel.tables.digest import digest
 from ermodel.tables.scale import Best
 from ermodel.tables.units import Units
 
 Likelihood = Literal["normal", "binomial", "poisson"]
+
+
+@dataclass(frozen=True, eq=False)
+class Risks:
+    """How many of each unit's cases have each chance of an event, by unit and then by risk."""
+
+    unit: Ints
+    risk: Floats
+    cases: Floats
+
+    @classmethod
+    def of(cls, unit: Ints, risk: Floats, cases: Floats) -> Self:
+        """From rows in any order."""
+        order = np.lexsort((risk, unit))
+        unit, risk = unit[order], risk[order]
+        starts = np.flatnonzero(np.r_[True, (np.diff(unit) > 0) | (np.diff(risk) > 0)])
+        return cls(unit[starts], risk[starts], np.add.reduceat(cases[order], starts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +46,10 @@ class League:
     is_exposure: bool = (
         False  # `expected` is on a scale of its own: estimates are rates, not ratios
     )
+    risks: Risks | None = None  # the chances that add up to `expected`, where they are known
 
     def sha256(self) -> str:
         """A hash of the validated content, whatever file or layout it came in."""
         words = [self.units.words(), self.likelihood, self.best]
-        return digest(words, [self.observed, self.se, self.size, self.expected])
+        risks = vars(self.risks).values() if self.risks else ()
+        return digest(words, [self.observed, self.se, self.size, self.expected, *risks])

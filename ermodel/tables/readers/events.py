@@ -8,9 +8,9 @@ import numpy as np
 from ermodel.arrays import Bools, Floats
 from ermodel.errors import InputError
 from ermodel.tables.account import Account
-from ermodel.tables.league import League
+from ermodel.tables.league import League, Risks
 from ermodel.tables.readers.cells import is_missing
-from ermodel.tables.readers.measures import Entries
+from ermodel.tables.readers.measures import Entries, Groups
 from ermodel.tables.scale import Best
 from ermodel.tables.wording import counted, option, quote
 
@@ -76,16 +76,19 @@ def _check_individuals(entries: Entries, events: Floats) -> None:
 
 def _poisson(entries: Entries, events: Floats, usable: Bools, role: str, best: Best) -> League:
     size = None
+    cases: Floats | None
     if _are_individuals(entries, events, role):
-        expected = _risks(entries, usable, role)
+        cases, expected = np.ones(len(events)), _risks(entries, usable, role)
     else:
         entries.check_one_row_each()
         usable = usable & ~_no_cases(entries, events, role)
         size = entries.positive("size", usable) if "size" in entries.columns else None
         expected = _expected(entries, events, usable, role, size)
+        cases = size if role == "expected_percent" else None
     groups = entries.groups(usable)
-    observed, expected = groups.sum(events), groups.sum(expected)
     is_exposure = role == "exposure" or (role == "expected" and _names_exposure(entries))
+    risks = None if cases is None or is_exposure else _case_risks(groups, expected, cases)
+    observed, expected = groups.sum(events), groups.sum(expected)
     if is_exposure:
         against = f"over an exposure of {expected.sum():,.10g}"
     else:
@@ -94,8 +97,16 @@ def _poisson(entries: Entries, events: Floats, usable: Bools, role: str, best: B
     account = Account(entries.source, (f"{_counts(observed)} {against}{_origin(entries)}.",))
     size = expected if size is None else groups.value(size)
     return League(
-        groups.units, "poisson", observed, None, size, expected, best, account, is_exposure
+        groups.units, "poisson", observed, None, size, expected, best, account, is_exposure, risks
     )
+
+
+def _case_risks(groups: Groups, expected: Floats, cases: Floats) -> Risks | None:
+    """The chance of an event for each case, if the rows hold whole cases and chances."""
+    expected, cases = expected[groups.rows], cases[groups.rows]
+    if (expected > cases).any() or (cases % 1).any():
+        return None
+    return Risks.of(groups.unit, expected / cases, cases)
 
 
 def _are_individuals(entries: Entries, events: Floats, role: str) -> bool:
