@@ -1,4 +1,4 @@
-"""The default panel model, in textbook form (Heyard, Ott, Salanti and Egger, 2022).
+"""The published panel model, with fixed leniency (Heyard, Ott, Salanti and Egger, 2022).
 
 `votes` has a row for each vote, with the categorical columns `proposal`, `assessor` and `panel`,
 and `grade`, on a scale from `low` to `high` on which higher is better. `theta` is what is ranked.

@@ -1,22 +1,28 @@
-"""Learned leniency: one effect for each assessor, with a spread that the data decide."""
+"""The default panel model: one effect for each assessor, with a spread that the data decide.
 
+The priors follow the grades that were given, so it takes no scale.
+"""
+
+import numpy as np
 import pymc as pm
 
 
-def model(votes, low=1, high=6):
-    span = high - low
-    upper, leniency = (2, 0.5) if (low, high) == (1, 6) else (3 * span / 8, span / 8)
+def model(votes):
+    used, counts = np.unique(votes["grade"], return_counts=True)
+    gaps = np.repeat(np.diff(used), np.minimum(counts[1:], counts[:-1]))
+    step = np.quantile(gaps, 0.5, method="lower")
+    sd = max(votes["grade"].std(ddof=0), step)
+    upper, floor = 2 * sd, max(sd / 10, step / np.sqrt(12))
     coords = {name: votes[name].cat.categories for name in ("proposal", "assessor", "panel")}
     i, j, k = (votes[name].cat.codes.to_numpy() for name in coords)
     averages = votes.groupby("proposal")["grade"].mean().to_numpy()
 
     with pm.Model(coords=coords) as panel_model:
-        sigma = pm.Uniform("sigma", 0, upper)
+        sigma = pm.Uniform("sigma", floor, upper)
         tau_proposal = pm.Uniform("tau_proposal", 0, upper)
         tau_assessor = pm.Uniform("tau_assessor", 0, upper)
         theta = pm.Normal("theta", 0, tau_proposal, dims="proposal")
-        # b ~ N(ν, τ_assessor) with ν ~ N(0, leniency / 5), as one normal.
-        spread = pm.math.sqrt(tau_assessor**2 + (leniency / 5) ** 2)
+        spread = pm.math.sqrt(tau_assessor**2 + (sd / 10) ** 2)
         nu = pm.Normal("nu", 0, spread, dims="assessor")
         mean = averages.mean() + theta[i] + nu[j]
         if len(coords["panel"]) > 1:

@@ -9,8 +9,9 @@ from typing import Any
 
 from ermodel.api.fit import fit, read
 from ermodel.errors import InputError
+from ermodel.models.panel.gaps import PanelGaps, require_no_telling_gap
 from ermodel.models.panel.own import OwnSpec
-from ermodel.models.panel.priors import Priors
+from ermodel.models.panel.priors import Priors, PriorsFrom
 from ermodel.models.panel.spec import Leniency, Likelihood, PanelSpec, Residuals
 from ermodel.reading import FileOrFrame, read_votes
 from ermodel.results.panels import PanelRankings
@@ -18,7 +19,7 @@ from ermodel.results.ranking import Ranking
 from ermodel.sampling.settings import Settings
 from ermodel.tables import Best, Votes
 
-VARIANT = ("likelihood", "residuals", "leniency")
+VARIANT = ("likelihood", "residuals", "leniency", "priors_from", "panel_gaps")
 
 
 def fit_panel(
@@ -28,17 +29,22 @@ def fit_panel(
     separate_panels: bool = False,
     likelihood: Likelihood = "normal",
     residuals: Residuals = "constant",
-    leniency: Leniency = "fixed",
+    leniency: Leniency = "learned",
+    panel_gaps: PanelGaps | None = None,
     priors: Priors | Mapping[str, float] | str | None = None,
+    priors_from: PriorsFrom | None = None,
     model: Callable[..., Any] | str | PathLike[str] | None = None,
     **options: Any,
 ) -> Ranking | PanelRankings:
-    """Rank proposals by the panel model of Heyard, Ott, Salanti and Egger (2022).
+    """Rank proposals from their grades, allowing for each assessor's leniency.
 
     `source` is a CSV file, a workbook or a DataFrame. `best` says which end of numeric grades is
     best. Panels are pooled, unless `separate_panels` asks for a mapping from panel to `Ranking`.
+    `panel_gaps` says whether pooling is to "remove" a gap between the panels' grades or "keep" it.
+    It must be given where panels that share assessors differ by more than chance.
 
-    `likelihood`, `residuals`, `leniency` and `priors` choose a variant of the model. `model` is
+    `likelihood`, `residuals`, `leniency`, `priors` and `priors_from` choose a variant of the model;
+    `leniency="fixed"` is the published one, of Heyard, Ott, Salanti and Egger (2022). `model` is
     one of your own instead: a function of the votes, or a Python file that defines `model`.
 
     Options for reading: proposal, assessor, grade, panel, assessor_columns, assessor_labels,
@@ -49,7 +55,12 @@ def fit_panel(
     >>> ranking = fit_panel("votes.csv", best="high")
     >>> ranking.fund("30%").table
     """
-    variant = {"likelihood": likelihood, "residuals": residuals, "leniency": leniency}
+    variant: dict[str, Any] = {
+        "likelihood": likelihood,
+        "residuals": residuals,
+        "leniency": leniency,
+    }
+    variant |= {"panel_gaps": panel_gaps, "priors_from": priors_from}
     options |= {"best": best, "priors": priors, "model": model, **variant}
     return prepare_panel(source, separate_panels=separate_panels, **options).fit()
 
@@ -75,16 +86,18 @@ def prepare_panel(
 ) -> PreparedPanel:
     """The first half of `fit_panel`, with the same options."""
     settings, rest = Settings.split(options)
-    variant = {name: rest.pop(name) for name in VARIANT if name in rest}
+    variant = {name: value for name in VARIANT if (value := rest.pop(name, None)) is not None}
     built_in = PanelSpec(**variant, priors=Priors.of(rest.pop("priors", None)))
     model = rest.pop("model", None)
     if model is not None and built_in != PanelSpec():
         raise InputError(
-            "A model of your own states its own likelihood, residuals, leniency and priors. "
-            "Leave out those options, or model (--model)."
+            "A model of your own states its own likelihood, residuals, leniency, panel gaps and "
+            "priors. Leave out those options, or model (--model)."
         )
     spec = built_in if model is None else _own(model)
     votes = read(read_votes, source, {"separate_panels": separate_panels, **rest})
+    if model is None and not separate_panels and "panel_gaps" not in variant:
+        require_no_telling_gap(votes)
     return PreparedPanel(votes, spec, settings, separate_panels)
 
 

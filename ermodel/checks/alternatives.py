@@ -1,23 +1,23 @@
 """The other calls and other models against which a decision is checked."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from ermodel.arrays import Ints
 from ermodel.errors import InputError
 from ermodel.models.base import Spec
-from ermodel.models.panel.priors import bounds
+from ermodel.models.panel.priors import WIDTHS
 from ermodel.models.panel.spec import PanelSpec
-from ermodel.tables import Scale, Votes
+from ermodel.tables import Votes
 
 Variant = Literal["likelihood", "residuals", "leniency", "wider", "narrower"]
 
 CHOICES = {
     "likelihood": ("normal", "ordinal", "grades"),
     "residuals": ("constant", "heterogeneous", "residuals"),
-    "leniency": ("fixed", "learned", "leniency"),
+    "leniency": ("learned", "fixed", "leniency"),
 }
 FACTORS = {"wider": 2.0, "narrower": 0.5}
 
@@ -52,17 +52,20 @@ def title(spec: Spec, variant: str) -> str:
     return f"{_other(spec, variant)} {CHOICES[variant][2]}"
 
 
-def varied(spec: Spec, variant: str, scale: Scale) -> PanelSpec:
+def varied(spec: Spec, variant: str, votes: Votes) -> PanelSpec:
     """The model with one thing changed. A user's own is set against the built-in ones."""
     built_in = spec if isinstance(spec, PanelSpec) else PanelSpec()
     if variant in CHOICES:
-        return replace(built_in, **{variant: _other(spec, variant)})  # type: ignore[arg-type]
+        changes: dict[str, Any] = {variant: _other(spec, variant)}
+        if variant == "leniency":  # each comes with its own priors
+            changes["priors_from"] = None
+        return replace(built_in, **changes)
     if variant not in FACTORS:
         return built_in
     if not isinstance(spec, PanelSpec):
         raise InputError("A model of your own states its own priors.")
-    widths = {name: FACTORS[variant] * v for name, v in vars(bounds(spec.priors, scale)).items()}
-    del widths["floor"]
+    bounds = spec.bounds(votes)
+    widths = {name: FACTORS[variant] * getattr(bounds, name) for name in WIDTHS}
     return replace(spec, priors=replace(spec.priors, **widths))
 
 

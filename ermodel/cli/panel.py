@@ -33,8 +33,10 @@ def register(commands: Any) -> None:
     add = parser.add_argument_group("model").add_argument
     add("--likelihood", choices=["normal", "ordinal"], help="ordinal: grades are only ordered")
     add("--residuals", choices=["constant", "heterogeneous"], help="a noise for each proposal")
-    add("--leniency", choices=["fixed", "learned"], help="learn how much assessors differ")
+    add("--leniency", choices=["learned", "fixed"], help="fixed: the published model")
+    add("--panel-gaps", choices=["remove", "keep"], help="keep: a panel's better grades are merit")
     add("--priors", metavar="TEXT", help="in grade points, as tau_proposal=3,leniency=1")
+    add("--priors-from", choices=["grades", "scale"], help="what the other priors follow")
     add("--model", metavar="FILE.py", help="a PyMC model of your own; the file is run")
 
     shared.add_source(parser)

@@ -123,7 +123,7 @@ def _without(fit: Fit, assessor: str) -> tuple[Votes, Ints, Spec]:
 
 def _varied(fit: Fit, variant: str) -> tuple[Votes, Ints, Spec]:
     votes = votes_of(fit, "sensitivity")
-    return votes, np.arange(len(votes.units)), varied(fit.spec, variant, votes.scale)
+    return votes, np.arange(len(votes.units)), varied(fit.spec, variant, votes)
 
 
 def _compared(

@@ -5,10 +5,17 @@ from typing import Any
 
 Fields = dict[str, Any]  # of a stored object, still packed
 
+
+def _panel_model_1(old: Fields) -> Fields:
+    """Priors and floors followed the scale; only fixed leniency tied repeated votes together."""
+    views = old["leniency"] == "fixed"
+    return {**old, "priors_from": "scale", "panel_gaps": "remove", "views": views}
+
+
 # For each version, and each stored class that changed after it: its fields in the next version.
 # A step spells out what the old release did, so that a later default never changes an old fit.
 STEPS: dict[int, dict[str, Callable[[Fields], Fields]]] = {
-    1: {},
+    1: {"panel_model": _panel_model_1},
 }
 
 

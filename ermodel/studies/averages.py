@@ -15,7 +15,7 @@ PROPOSALS, VOTES, PLACES, DRAWS = 100, 3, 25, 2000
 PROPOSAL_SD, NOISE_SD = 0.7, 0.75
 # Assessors in a team, and teams. A team reads its own share of the proposals.
 READERS = {"3 of 3": (3, 1), "3 of 30": (30, 1), "3 of 100": (100, 1), "10 teams of 3": (3, 10)}
-MODELS = {"default model": PanelSpec(), "learned leniency": PanelSpec(leniency="learned")}
+MODELS = {"default model": PanelSpec(), "published model": PanelSpec(leniency="fixed")}
 
 
 def wrongly_funded(seed: np.random.SeedSequence, readers: str, leniency_sd: float) -> Scores:

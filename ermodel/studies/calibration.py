@@ -63,6 +63,7 @@ def from_priors(rng: np.random.Generator, likelihood: str, panels: int = 1) -> C
     priors = {**dict.fromkeys([*spreads, "tau_panel"], SPREAD), "leniency": LENIENCY}
     priors |= {"centre": centre, "cut_points": CUT_POINTS}
     options = {"likelihood": likelihood, "best": "high", "scale": f"1-{top}", "priors": priors}
+    options |= {"leniency": "fixed", "panel_gaps": "remove"}
     if panels > 1:
         votes["panel"], spreads["tau_panel"] = numbered("Panel ", panels)[panel], tau_panel
         options["assessor_labels"] = "shared"

@@ -8,14 +8,23 @@ from ermodel.tables.votes import Votes
 
 def linked_sets(votes: Votes) -> Ints:
     """Each proposal's set, numbered from 0, largest first. Two sets have no assessor in common."""
+    return _linked(votes.proposal, votes.assessor)
+
+
+def linked_panels(votes: Votes) -> Ints:
+    """The same for each panel."""
+    return _linked(votes.panel[votes.proposal], votes.assessor)
+
+
+def _linked(member: Ints, assessor: Ints) -> Ints:
     from scipy.sparse import coo_array, csgraph
 
-    proposals = len(votes.units)
-    nodes = proposals + len(votes.assessors)
-    links = np.ones(len(votes.grade)), (votes.proposal, proposals + votes.assessor)
+    members = member.max() + 1
+    nodes = members + assessor.max() + 1
+    links = np.ones(len(member)), (member, members + assessor)
     _, label = csgraph.connected_components(coo_array(links, (nodes, nodes)), directed=False)
-    by_size = np.argsort(-np.bincount(label[:proposals]), kind="stable")
-    return np.asarray(np.argsort(by_size)[label[:proposals]])
+    by_size = np.argsort(-np.bincount(label[:members]), kind="stable")
+    return np.asarray(np.argsort(by_size)[label[:members]])
 
 
 def unconnected_note(votes: Votes) -> list[str]:

@@ -37,8 +37,9 @@ def test_reflected_grades_with_the_other_end_best_give_the_same_decision(call):
 
 @pytest.mark.parametrize("likelihood", ["normal", "ordinal"])
 def test_a_scale_ten_times_as_large_gives_the_same_decision(call, likelihood):
-    one = fit(call, scale="1-9", likelihood=likelihood)
-    ten = fit(call.assign(grade=10 * call["grade"]), scale="10-90", likelihood=likelihood)
+    published = {"likelihood": likelihood, "leniency": "fixed"}
+    one = fit(call, scale="1-9", **published)
+    ten = fit(call.assign(grade=10 * call["grade"]), scale="10-90", **published)
     one, ten = by_label(one.fund(5, cap=1e4)), by_label(ten.fund(5, cap=1e4))
     assert np.allclose(one[RANKS], ten[RANKS], atol=0.01)
     assert one["group"].equals(ten["group"])
@@ -102,7 +103,7 @@ def test_ordinal_grades_that_nobody_used_leave_no_trace():
 
 
 def test_the_grid_is_not_trusted_where_assessors_hardly_disagree(call):
-    model = PanelSpec("ordinal").build(read_votes(call, best="high"))
+    model = PanelSpec("ordinal", leniency="fixed").build(read_votes(call, best="high"))
     assert isinstance(model, Gridded)
     assert model.trusts({"tau_proposal": np.ones(9), "s": np.full(9, 0.5)})
     assert not model.trusts({"tau_proposal": np.ones(9), "s": np.full(9, 0.05)})
@@ -134,7 +135,7 @@ def ties(spec, table):
 
 def test_equal_totals_tie_under_the_normal_model_and_equal_grades_under_the_others():
     guests = ["guest 1", "guest 2"]
-    for spec in (PanelSpec(), PanelSpec(leniency="learned")):
+    for spec in (PanelSpec(), PanelSpec(leniency="fixed")):
         assert ties(spec, long(TWINS)) == [guests, ["same", "split", "twin"]]
     for spec in (PanelSpec("ordinal"), PanelSpec(residuals="heterogeneous")):
         assert ties(spec, long(TWINS)) == [guests, ["same", "twin"]]
@@ -220,7 +221,7 @@ def test_spreads_that_only_add_up_need_no_slow_sampler(design):
 def test_the_ordinal_noise_has_a_higher_floor_only_near_consensus():
     votes = er.simulate_call(30, 9, 4).table
     agreed = votes.assign(grade=votes.groupby("proposal")["grade"].transform("first"))
-    spec = PanelSpec("ordinal")
+    spec = PanelSpec("ordinal", leniency="fixed")
     for table, floor in ((votes, 0.005), (agreed, 0.1)):
         data = read_votes(table, best="high")
         assert spec.build(data).spreads.bounds.floor == floor

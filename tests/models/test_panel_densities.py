@@ -16,7 +16,7 @@ from ermodel.models.panel.spreads import Spreads
 from ermodel.reading import read_votes
 from ermodel.sampling.density import Density
 
-U, V, FLOOR = 2, 0.5, 0.005
+U, V, FLOOR = 2, 0.5, 0.005  # of the published model
 
 
 def call(pooled, repeated):
@@ -38,21 +38,23 @@ class Written:
         self.votes, self.values = votes, values
         averages = pd.Series(votes.grade).groupby(votes.proposal).mean().to_numpy()
         self.centre, self.log_prior = averages.mean(), 0.0
-        tau = values.get("tau_assessor", 0.0)
+        tau, learned = values.get("tau_assessor", 0.0), spec.leniency == "learned"
+        floor, wide, leniency = FLOOR, 10, V
+        if learned:  # the grades are 1, 3, 4 and 6, so the usual step is 2, which is above the SD
+            floor, wide, leniency = 0.2 if spec.likelihood == "ordinal" else 2 / 12**0.5, 2, 1
         if "s" in values:  # the share of a quarter circle of radius s that lies in the square
             s = values["s"]
             self.log_prior, sigma2 = np.log(s * (np.pi / 2 - 2 * np.arccos(min(1, U / s)))), s**2
         elif "omega" in values:
             log = values["alpha"] + values["beta"] * np.log(averages) + values["omega"]
-            sigma2 = (np.exp(log) + FLOOR**2)[votes.proposal]
-            self.log_prior = stats.norm.logpdf([values["alpha"], values["beta"]], 0, 10).sum()
+            sigma2 = (np.exp(log) + floor**2)[votes.proposal]
+            self.log_prior = stats.norm.logpdf([values["alpha"], values["beta"]], 0, wide).sum()
             self.log_prior += stats.norm.logpdf(values["omega"], 0, values["tau_omega"]).sum()
         else:
             sigma2 = values["sigma"] ** 2
-        learned = spec.leniency == "learned"
         self.vote = np.broadcast_to(sigma2, votes.grade.shape)
-        self.pair = 0.0 if learned else tau**2
-        self.assessor = tau**2 + (V / 5) ** 2 if learned else V**2
+        self.pair = values.get("tau_view", 0.0) ** 2 if learned else tau**2
+        self.assessor = tau**2 + (leniency / 5) ** 2 if learned else V**2
         self.is_shared = pd.Series(votes.proposal).groupby(votes.assessor).nunique().to_numpy() > 1
 
     def covariance(self, assessors):
@@ -150,7 +152,7 @@ def test_every_variant_has_the_written_density(likelihood, residuals, leniency, 
 @pytest.mark.parametrize("pooled", [False, True])
 def test_the_ordinal_form_for_many_votes_has_it_too(monkeypatch, pooled):
     monkeypatch.setattr(ordinal, "MANY_VOTES", 0)
-    votes, spec = call(pooled, repeated=False), PanelSpec("ordinal")
+    votes, spec = call(pooled, repeated=False), PanelSpec("ordinal", leniency="fixed")
     model = spec.build(votes)
     model = model.fallback or model
     assert "ratio_coordinates" in model.pymc.named_vars
@@ -165,6 +167,7 @@ def test_the_ordinal_form_for_many_votes_has_it_too(monkeypatch, pooled):
         ("tau_proposal", "learned", False),
         ("tau_assessor", "learned", False),
         ("tau_assessor", "fixed", True),
+        ("tau_view", "learned", True),
     ],
 )
 def test_polar_coordinates_have_it_too(monkeypatch, likelihood, twin, leniency, repeated):
@@ -177,14 +180,14 @@ def test_polar_coordinates_have_it_too(monkeypatch, likelihood, twin, leniency, 
 
 def test_heterogeneous_residuals_on_many_votes_have_it_too(monkeypatch):
     monkeypatch.setattr("ermodel.models.panel.residuals.MANY_VOTES", 0)
-    votes, spec = call(True, False), PanelSpec(residuals="heterogeneous")
+    votes, spec = call(True, False), PanelSpec(residuals="heterogeneous", leniency="fixed")
     model = spec.build(votes)
     assert "split_coordinates" in model.pymc.named_vars
     assert_same_density(model, votes, spec)
 
 
 def test_the_prior_has_a_gentle_slope_where_the_noise_passes_its_bound():
-    model = PanelSpec().build(call(False, False)).pymc
+    model = PanelSpec(leniency="fixed").build(call(False, False)).pymc
     share = (U * (1 + 1e-12) - FLOOR) / (U * 2**0.5 - FLOOR)
     point = {"s_interval__": np.log(share / (1 - share)), "tau_proposal_interval__": 0.0}
     assert np.abs(model.compile_dlogp(mode="FAST_COMPILE")(point)).max() < 50
@@ -207,6 +210,8 @@ def test_effects_follow_their_closed_form(monkeypatch, many_assessors, leniency,
     model, rng, draws = spec.build(votes), np.random.default_rng(1), 20_000
     noise = {"s": 0.8} if model.spreads.merged else {"sigma": 0.6, "tau_assessor": 0.7}
     values = {"tau_proposal": 0.9, **noise, **({"tau_panel": 0.5} if pooled else {})}
+    if leniency == "learned" and repeated:
+        values["tau_view"] = 0.4
     written = Written(votes, spec, values)
 
     is_of = [votes.proposal == i for i in range(len(votes.units))]
@@ -232,7 +237,7 @@ def test_effects_follow_their_closed_form(monkeypatch, many_assessors, leniency,
 def test_the_split_of_the_noise_restores_the_two_uniform_priors():
     rng = np.random.default_rng(2)
     s = np.hypot(*rng.uniform(0, U, (2, 20_000)))
-    split = PanelSpec().build(call(False, False)).spreads.complete({"s": s}, rng)
+    split = PanelSpec(leniency="fixed").build(call(False, False)).spreads.complete({"s": s}, rng)
     assert np.allclose(np.hypot(split["sigma"], split["tau_assessor"]), s)
     for values in split.values():
         assert stats.kstest(values / U, "uniform").pvalue > 0.001

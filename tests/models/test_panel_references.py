@@ -10,11 +10,12 @@ from ermodel.cli import run
 from tests.panels import CALLS, SNSF, by_label, reference
 
 CLEAR = 0.003  # the margin from which a reference's group is certain
+PUBLISHED = {"leniency": "fixed", "panel_gaps": "remove"}
 
 
 def fit(shared, name, **options):
     file, reading, places = CALLS[name]
-    return er.fit_panel(shared / "data" / file, **reading, **options), places
+    return er.fit_panel(shared / "data" / file, **reading, **(PUBLISHED | options)), places
 
 
 def assert_matches(table, expected):
@@ -25,7 +26,7 @@ def assert_matches(table, expected):
 
 
 @pytest.mark.parametrize("name", CALLS)
-def test_the_default_model_meets_the_reference(shared, name):
+def test_the_published_model_meets_the_reference(shared, name):
     ranking, places = fit(shared, name)
     expected = reference(shared, name)
     table = by_label(ranking).loc[expected.index]
@@ -34,6 +35,13 @@ def test_the_default_model_meets_the_reference(shared, name):
     for quantile in ("rank_q05", "rank_q25", "rank_q75", "rank_q95"):
         assert (table[quantile] - expected[quantile]).abs().max() <= 1
     assert_matches(by_label(ranking.fund(places)), expected)
+
+
+@pytest.mark.parametrize("name", ["mock_p1", "snsf_one", "snsf_two", "snsf_three", "snsf_four"])
+def test_the_default_model_gives_the_published_groups(shared, name):
+    file, reading, places = CALLS[name]
+    table = by_label(er.fit_panel(shared / "data" / file, **reading).fund(places))
+    assert table["group"].to_dict() == reference(shared, name)["group"].to_dict()
 
 
 @pytest.mark.parametrize("name", ["mock_p1", "snsf_one", "snsf_two", "snsf_three", "snsf_four"])
@@ -65,14 +73,15 @@ def test_a_variant_meets_the_reference(shared, name, variant, options):
 
 def test_the_command_shows_the_published_pooled_decision(shared, capsys):
     file = str(shared / "data" / SNSF)
-    assert run(["panel", file, "--assessor-labels", "shared", "--fund", "30%"]) == 0
+    options = ["--assessor-labels", "shared", "--leniency", "fixed", "--panel-gaps", "remove"]
+    assert run(["panel", file, *options, "--fund", "30%"]) == 0
     assert "100 funded, a lottery for 6 places among 12" in capsys.readouterr().out
 
 
 def test_the_workbook_gives_the_four_panel_references(shared, capsys):
     file = str(shared / "data" / "snsf_mint_2020_wide.xlsx")
     options = ["--assessor-columns", "voter*", "--separate-panels", "--fund", "30%", "--csv"]
-    assert run(["panel", file, *options]) == 0
+    assert run(["panel", file, *options, "--leniency", "fixed"]) == 0
     table = pd.read_csv(io.StringIO(capsys.readouterr().out))
     sheets = {sheet.rpartition("_")[2].lower(): own for sheet, own in table.groupby("panel")}
     assert len(sheets) == 4

@@ -11,6 +11,7 @@ import ermodel as er
 from tests.panels import by_label
 
 TEXTBOOK = Path(__file__).parents[2] / "models"
+PUBLISHED = {"best": "high", "leniency": "fixed"}
 
 
 def votes(**options):
@@ -30,8 +31,8 @@ def assert_agree(one, other, spreads=()):
 
 @pytest.mark.filterwarnings("ignore:Estimated shape parameter of Pareto")
 def test_the_fast_path_nuts_and_the_textbook_model_agree():
-    fast = er.fit_panel(votes(), best="high")
-    nuts = er.fit_panel(votes(), best="high", sampler="nuts", initial_values={"s": 2.5})
+    fast = er.fit_panel(votes(), **PUBLISHED)
+    nuts = er.fit_panel(votes(), **PUBLISHED, sampler="nuts", initial_values={"s": 2.5})
     textbook = er.fit_panel(votes(), best="high", model=TEXTBOOK / "panel.py")
     assert [fit.diagnostics.sampler for fit in (fast, nuts)] == ["metropolis", "nuts"]
     assert fast.model.named_vars.keys() == nuts.model.named_vars.keys()
@@ -45,8 +46,8 @@ def test_the_fast_path_nuts_and_the_textbook_model_agree():
 
 
 def test_both_ordinal_forms_agree_with_the_textbook_model():
-    grid = er.fit_panel(votes(), best="high", likelihood="ordinal")
-    nuts = er.fit_panel(votes(), best="high", likelihood="ordinal", sampler="nuts")
+    grid = er.fit_panel(votes(), **PUBLISHED, likelihood="ordinal")
+    nuts = er.fit_panel(votes(), **PUBLISHED, likelihood="ordinal", sampler="nuts")
     textbook = er.fit_panel(votes(), best="high", model=TEXTBOOK / "panel_ordinal.py")
     assert [fit.diagnostics.sampler for fit in (grid, nuts)] == ["metropolis", "nuts"]
     assert_agree(grid, nuts, ["tau_proposal", "s"])
@@ -56,13 +57,13 @@ def test_both_ordinal_forms_agree_with_the_textbook_model():
 def test_heterogeneous_residuals_agree_with_the_textbook_model():
     table = votes(whole_grades=False).assign(grade=lambda t: t["grade"].clip(1, 6))
     options = {"best": "high", "scale": "1-6"}
-    ours = er.fit_panel(table, residuals="heterogeneous", **options)
+    ours = er.fit_panel(table, residuals="heterogeneous", leniency="fixed", **options)
     textbook = er.fit_panel(table, model=TEXTBOOK / "panel_heterogeneous.py", **options)
     assert_agree(ours, textbook, ["tau_proposal", "tau_omega"])
 
 
-def test_learned_leniency_agrees_with_the_textbook_model():
-    ours = er.fit_panel(votes(), best="high", leniency="learned")
+def test_the_default_agrees_with_the_textbook_model():
+    ours = er.fit_panel(votes(), best="high")
     textbook = er.fit_panel(votes(), best="high", model=TEXTBOOK / "panel_learned.py")
     assert_agree(ours, textbook, ["tau_proposal", "tau_assessor", "sigma"])
 
@@ -71,6 +72,6 @@ def test_repeated_votes_agree_with_the_textbook_model():
     again = votes().sample(30, random_state=0)
     again["grade"] = (again["grade"] + np.resize([0, 1, 0, -1], 30)).clip(1, 6)
     table, options = pd.concat([votes(), again]), {"best": "high", "repeated_votes": True}
-    ours = er.fit_panel(table, **options)
+    ours = er.fit_panel(table, leniency="fixed", **options)
     textbook = er.fit_panel(table, model=TEXTBOOK / "panel_repeated.py", **options)
     assert_agree(ours, textbook, ["tau_proposal", "tau_assessor", "sigma"])

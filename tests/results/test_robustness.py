@@ -12,7 +12,6 @@ from ermodel.models.panel.priors import Priors
 from ermodel.models.panel.spec import PanelSpec
 from ermodel.reading import read_votes
 from ermodel.studies.call import simulate_call
-from ermodel.tables import Scale
 from tests.calls import call, column, graded, panel_votes, votes
 
 
@@ -130,20 +129,24 @@ def test_panels_keep_their_own_lines(separate, monkeypatch):
 
 
 def test_each_variant_changes_one_thing():
-    spec, scale = PanelSpec("ordinal", priors=Priors(sigma=3, centre=4)), Scale(1, 6, "high")
+    spec = PanelSpec("ordinal", leniency="fixed", priors=Priors(sigma=3, centre=4))
+    votes = swing().data
+    assert varied(spec, "leniency", votes) == PanelSpec("ordinal", priors=spec.priors)
+    assert varied(PanelSpec(), "leniency", votes) == PanelSpec(leniency="fixed")
     assert title(spec, "likelihood") == "normal grades"
-    assert varied(spec, "likelihood", scale) == PanelSpec(priors=spec.priors)
-    assert varied(spec, "residuals", scale) == PanelSpec(
-        "ordinal", "heterogeneous", priors=spec.priors
+    assert varied(spec, "likelihood", votes) == PanelSpec(leniency="fixed", priors=spec.priors)
+    assert varied(spec, "residuals", votes) == PanelSpec(
+        "ordinal", "heterogeneous", "fixed", priors=spec.priors
     )
-    wider, narrower = (varied(spec, name, scale).priors for name in ("wider", "narrower"))
+    wider, narrower = (varied(spec, name, votes).priors for name in ("wider", "narrower"))
     assert (wider.sigma, wider.tau_proposal, wider.leniency, wider.centre) == (6, 4, 1, 4)
     assert (narrower.sigma, narrower.tau_proposal, narrower.leniency) == (1.5, 1, 0.25)
 
 
 def test_sensitivity_is_what_the_other_model_would_decide():
     found = swing().sensitivity(2, vary="narrower")
-    priors = "sigma=1,tau_assessor=1,tau_proposal=1,leniency=0.25"
+    sd = swing_votes()["grade"].std(ddof=0)
+    priors = {"sigma": sd, "tau_assessor": sd, "tau_proposal": sd, "leniency": sd / 4}
     other = fit_panel(swing_votes(), best="high", priors=priors, quiet=True).fund(2)
     before, after = swing().fund(2), column(other, "group")
     changed = {label for label, group in column(before, "group").items() if group != after[label]}

@@ -13,7 +13,7 @@ def mean_scores(readers, leniency_sd, replicates):
 
 def test_the_model_gains_where_assessors_differ_and_overlap_in_part():
     scores = mean_scores("3 of 30", 1.0, 3)
-    for model in ("default model", "learned leniency"):
+    for model in ("default model", "published model"):
         assert scores[model, "ranks off"] < scores["averages", "ranks off"] - 1
 
 

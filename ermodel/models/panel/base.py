@@ -18,7 +18,7 @@ class PanelModel(Model):
         self.design, self.spreads, self.grades = design, spreads, grades
         by_totals = not (grades.ordinal or spreads.heterogeneous)
         self.classes = design.equal_totals() if by_totals else design.equal_grades()
-        self.coords = {"assessor": design.votes.assessors, "panel": design.votes.panels}
+        self.coords = {"assessor": design.votes.assessors, "panel": design.panel_names}
         self.dims = {"nu": ("assessor",), "gamma": ("panel",), "omega": ("unit",)}
         self.dims |= {"view": ("pair",), "cut_points": ("cut",), "grade": ("vote",)}
 
@@ -35,11 +35,15 @@ class PanelModel(Model):
     def _complete(
         self, sampled: Arrays, effects: Arrays, pair_means: Floats, rng: np.random.Generator
     ) -> Arrays:
-        """Add what was folded into the noise to `theta`, `gamma` and the shared assessors' `nu`."""
+        """Add what was folded into the noise to `theta`, `gamma` and the shared assessors' `nu`.
+
+        In the result, `theta` is what is ranked.
+        """
         design, variances = self.design, self.spreads.given(sampled)
         nu = np.empty((len(effects["theta"]), design.assessors))
         nu[:, design.shared] = effects["nu"]
         drawn = {**sampled, **effects, "nu": nu, **self.spreads.complete(sampled, rng)}
+        drawn["theta"] = design.merit(effects["theta"], effects["gamma"])
         if not design.panels:
             del drawn["gamma"]
         if design.private.any() or design.extra_votes:
@@ -55,7 +59,9 @@ class PanelModel(Model):
 
     def _per_pair(self, drawn: Arrays) -> Floats:
         design = self.design
-        level = drawn["theta"] + (drawn["gamma"][:, design.panel] if design.panels else 0)
+        level = drawn["theta"]
+        if design.panels and not design.ranks_gamma:
+            level = level + drawn["gamma"][:, design.panel]
         return np.asarray(level[:, design.proposal] + drawn["nu"][:, design.assessor])
 
     def _per_vote(self, parameters: Arrays) -> tuple[Floats, Floats]:

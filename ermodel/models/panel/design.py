@@ -12,13 +12,22 @@ class Design:
 
     An assessor who read a single proposal is *private* to it: that leniency is just more noise
     on one pair, so only the *shared* assessors need a parameter in the fit.
+
+    With `keep_gaps`, a panel's effect γ is part of its proposals' merit, and is ranked with θ.
+    Panels with the very same assessors then count as one, so that equal grades mean equal merit.
     """
 
-    def __init__(self, votes: Votes, centre: float | None = None) -> None:
+    def __init__(self, votes: Votes, centre: float | None = None, keep_gaps: bool = False) -> None:
         self.votes = votes
         self.proposals, self.assessors = len(votes.units), len(votes.assessors)
-        self.panel = votes.panel
-        self.panels = len(votes.panels) if len(votes.panels) > 1 else 0  # how many have an effect
+        level = _by_assessors(votes) if keep_gaps else np.arange(max(len(votes.panels), 1))
+        self.panel = level[votes.panel]
+        self.panels = int(level.max()) + 1 if level.any() else 0  # how many have an effect
+        self.panel_names = [
+            " + ".join(votes.panels[k] for k in np.flatnonzero(level == own))
+            for own in range(self.panels)
+        ]
+        self.ranks_gamma = keep_gaps and self.panels > 0
 
         self.vote_grade = grade = votes.scale.upward(votes.grade)
         self.averages = group_means(votes.proposal, grade)
@@ -44,6 +53,10 @@ class Design:
         kinds, self.kind = np.unique(2 * self.repeats + self.private, return_inverse=True)
         self.kind_repeats, self.kind_private = np.divmod(kinds, 2)
 
+    def merit(self, theta: Floats, gamma: Floats) -> Floats:
+        """What is ranked, from draws of the proposals' and the panels' effects."""
+        return theta + gamma[:, self.panel] if self.ranks_gamma else theta
+
     def equal_totals(self) -> Ints:
         """Classes of proposals with the same panel, assessors and grade totals."""
         cell = self.proposal * len(self.kind_repeats) + self.kind
@@ -62,6 +75,12 @@ class Design:
         pairs = pd.DataFrame({"slot": self.slot, "kind": self.kind, "value": snapped(values)})
         codes = pairs.groupby(list(pairs)).ngroup().to_numpy()
         return _multisets(self.proposal, codes * (self.panels + 1) + self.panel[self.proposal])
+
+
+def _by_assessors(votes: Votes) -> Ints:
+    """A number for each panel that is the same for panels with the same assessors."""
+    panel, assessor = np.unique([votes.panel[votes.proposal], votes.assessor], axis=1)
+    return _multisets(panel, assessor)
 
 
 def _multisets(group: Ints, codes: Ints) -> Ints:

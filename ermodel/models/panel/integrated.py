@@ -1,4 +1,4 @@
-"""The normal panel model with every effect integrated out, which leaves 2 to 4 spreads.
+"""The normal panel model with every effect integrated out, which leaves 2 to 5 spreads.
 
 Write X for the pairs' shared assessors, panels and grades, side by side, and V for the grades'
 covariance given the assessor and panel effects. X'V⁻¹X, plus those effects' prior precision, is
@@ -65,7 +65,8 @@ class Integrated(PanelModel):
         pm.Potential("grades", -(log_determinant + misfit) / 2)
 
     def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
-        return self._draw(self.spreads.given(sampled), repeats, rng)[0]
+        theta, others = self._draw(self.spreads.given(sampled), repeats, rng)
+        return self.design.merit(theta, others[:, len(self.design.shared) :])
 
     def spread(self, sampled: Arrays) -> Floats:
         return sampled["tau_proposal"]

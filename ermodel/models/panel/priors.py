@@ -1,18 +1,22 @@
 """The priors of the panel models."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Real
+from typing import Literal
 
 import numpy as np
 
+from ermodel.arrays import Floats
 from ermodel.errors import InputError
 from ermodel.tables.scale import Scale
+
+PriorsFrom = Literal["grades", "scale"]
 
 
 @dataclass(frozen=True)
 class Priors:
-    """Priors in grade points. Whatever is left as None follows from the scale.
+    """Priors in grade points. Whatever is left as None follows from the grades, or the scale.
 
     Each spread is uniform from 0 to the bound given here; `leniency` is the standard
     deviation of the normal prior on an assessor's leniency, and `cut_points` that of the ordinal
@@ -74,22 +78,69 @@ class Bounds:
     tau_omega: float
     alpha_beta: float
     floor: float  # of the noise: where assessors agree exactly, the likelihood is unbounded at 0
+    low: float  # the range that heterogeneous residuals map to 1 to 6; higher is better
+    high: float
+
+    @classmethod
+    def of_scale(cls, scale: Scale) -> "Bounds":
+        """The published priors, which follow the range of the scale."""
+        span = scale.high - scale.low
+        spread, leniency = (
+            (2, 0.5) if (scale.low, scale.high) == (1, 6) else (3 * span / 8, span / 8)
+        )
+        return cls(
+            sigma=spread,
+            tau_proposal=spread,
+            tau_assessor=spread,
+            tau_panel=spread,
+            leniency=leniency,
+            cut_points=20 * span,
+            tau_omega=10,
+            alpha_beta=10,
+            floor=span / 1000,
+            low=scale.low,
+            high=scale.high,
+        )
+
+    @classmethod
+    def of_grades(cls, grades: Floats, ordinal: bool) -> "Bounds":
+        """Priors that follow the grades that were given, so that no scale can change a ranking."""
+        step = usual_step(grades)
+        spread = max(float(grades.std()), step)
+        rounding = 0.0 if ordinal else step / 12**0.5  # cut-points do the rounding themselves
+        return cls(
+            sigma=2 * spread,
+            tau_proposal=2 * spread,
+            tau_assessor=2 * spread,
+            tau_panel=2 * spread,
+            leniency=spread / 2,
+            cut_points=20 * float(np.ptp(grades)),
+            tau_omega=2,
+            alpha_beta=2,
+            floor=max(spread / 10, rounding),
+            low=float(grades.min()),
+            high=float(grades.max()),
+        )
+
+    def overridden(self, priors: Priors) -> "Bounds":
+        own = {name: value for name in WIDTHS if (value := getattr(priors, name))}
+        if own.get("sigma", np.inf) <= self.floor:
+            raise InputError(
+                f"The prior sigma must be above {self.floor:g}, the floor of the noise."
+            )
+        return replace(self, **own)
 
 
-def bounds(priors: Priors, scale: Scale) -> Bounds:
-    span = scale.high - scale.low
-    spread, leniency = (2, 0.5) if (scale.low, scale.high) == (1, 6) else (3 * span / 8, span / 8)
-    filled = Bounds(
-        sigma=priors.sigma or spread,
-        tau_proposal=priors.tau_proposal or spread,
-        tau_assessor=priors.tau_assessor or spread,
-        tau_panel=priors.tau_panel or spread,
-        leniency=priors.leniency or leniency,
-        cut_points=priors.cut_points or 20 * span,
-        tau_omega=priors.tau_omega or 10,
-        alpha_beta=priors.alpha_beta or 10,
-        floor=span / 1000,
-    )
-    if filled.sigma <= filled.floor:
-        raise InputError(f"The prior sigma must be above {filled.floor:g}, the floor of the noise.")
-    return filled
+WIDTHS = tuple(field.name for field in fields(Priors) if field.name != "centre")
+
+
+def usual_step(grades: Floats) -> float:
+    """The median gap between neighbouring grades; 1 if all are the same.
+
+    A gap counts as often as the rarer of its two grades, so that an odd 4.5 does not halve it.
+    """
+    used, counts = np.unique(grades, return_counts=True)
+    if len(used) == 1:
+        return 1.0
+    weights = np.minimum(counts[1:], counts[:-1])
+    return float(np.quantile(np.diff(used), 0.5, weights=weights, method="inverted_cdf"))

@@ -13,10 +13,9 @@ from ermodel.models.panel.priors import Bounds
 class Residuals:
     def __init__(self, design: Design, bounds: Bounds) -> None:
         self.design, self.bounds = design, bounds
-        # The priors are stated on the 1-6 scale, so others are mapped to it.
-        scale = design.votes.scale
-        self.step = (scale.high - scale.low) / 5
-        self.log_averages = np.log1p((design.averages - scale.low) / self.step)
+        # The priors are stated on the 1-6 scale, so other ranges are mapped to it.
+        self.step = (bounds.high - bounds.low) / 5
+        self.log_averages = np.log1p((design.averages - bounds.low) / self.step)
 
     def define(self, learned: bool, latent: bool) -> dict[str, Any]:
         """Add τ_assessor, α, β and ω. `latent` is for ordinal grades."""

@@ -56,7 +56,8 @@ class Sampled(PanelModel):
 
     def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
         sweeps = islice(self._sweeps(sampled, rng), repeats)
-        return np.ascontiguousarray(np.concatenate([effects["theta"] for effects, _ in sweeps]))
+        merits = [self.design.merit(effects["theta"], effects["gamma"]) for effects, _ in sweeps]
+        return np.ascontiguousarray(np.concatenate(merits))
 
     def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
         return self._complete(sampled, *next(self._sweeps(sampled, rng)), rng)

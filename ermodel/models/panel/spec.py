@@ -10,11 +10,12 @@ from ermodel.arrays import Arrays
 from ermodel.errors import InputError, check_choice
 from ermodel.models.base import Model
 from ermodel.models.panel.design import Design, group_means
+from ermodel.models.panel.gaps import PanelGaps
 from ermodel.models.panel.grades import Grades, OrdinalGrades
 from ermodel.models.panel.gridded import Gridded, suits_grid
 from ermodel.models.panel.integrated import Integrated
 from ermodel.models.panel.ordinal import Ordinal
-from ermodel.models.panel.priors import Priors, bounds
+from ermodel.models.panel.priors import Bounds, Priors, PriorsFrom
 from ermodel.models.panel.sampled import Sampled
 from ermodel.models.panel.spreads import Spreads
 from ermodel.models.tied import Tied
@@ -25,6 +26,13 @@ Likelihood = Literal["normal", "ordinal"]
 Residuals = Literal["constant", "heterogeneous"]
 Leniency = Literal["fixed", "learned"]
 
+USUAL_PRIORS = {"fixed": "scale", "learned": "grades"}
+POOLING = {
+    "remove": "That assumes that their proposals are equally good on average, and puts a gap in "
+    "their grades down to the panels.",
+    "keep": "A gap in their grades is kept: it is put down to their proposals, but for what "
+    "their assessors' leniency explains.",
+}
 MAX_INTEGRATED = 300  # shared assessors and panels; beyond, their dense factor is slower than NUTS
 
 
@@ -42,13 +50,26 @@ class VotesSpec:
 class PanelSpec(VotesSpec):
     likelihood: Likelihood = "normal"
     residuals: Residuals = "constant"
-    leniency: Leniency = "fixed"
+    leniency: Leniency = "learned"
     priors: Priors = field(default_factory=Priors)
+    priors_from: PriorsFrom | None = None  # None becomes the leniency's own choice
+    panel_gaps: PanelGaps = "remove"
+    views: bool = True  # False makes repeated votes independent under learned leniency
 
     def __post_init__(self) -> None:
         check_choice("likelihood", self.likelihood, Likelihood)
         check_choice("residuals", self.residuals, Residuals)
         check_choice("leniency", self.leniency, Leniency)
+        object.__setattr__(self, "priors_from", self.priors_from or USUAL_PRIORS[self.leniency])
+        check_choice("priors_from", self.priors_from, PriorsFrom)
+        check_choice("panel_gaps", self.panel_gaps, PanelGaps)
+
+    def bounds(self, data: Votes) -> Bounds:
+        """The priors for these votes."""
+        if self.priors_from == "scale":
+            return Bounds.of_scale(data.scale).overridden(self.priors)
+        usual = Bounds.of_grades(data.scale.upward(data.grade), self.likelihood == "ordinal")
+        return usual.overridden(self.priors)
 
     def build(self, data: Votes) -> Model:
         ordinal, heterogeneous = self.likelihood == "ordinal", self.residuals == "heterogeneous"
@@ -59,12 +80,12 @@ class PanelSpec(VotesSpec):
             )
         if np.ptp(data.grade) == 0:
             return Tied(len(data.units))
-        design = Design(data, self.priors.centre)
+        design = Design(data, self.priors.centre, self.panel_gaps == "keep")
         learned = self.leniency == "learned"
-        limits = bounds(self.priors, data.scale)
+        limits = self.bounds(data)
         if raised := self._raised_floor(data):
             limits = replace(limits, floor=raised)
-        spreads = Spreads(design, limits, learned, heterogeneous)
+        spreads = Spreads(design, limits, learned, heterogeneous, self.views)
         if ordinal:
             parts = design, spreads, OrdinalGrades(design)
             return Gridded(*parts) if suits_grid(*parts) and not raised else Ordinal(*parts)
@@ -77,24 +98,23 @@ class PanelSpec(VotesSpec):
         if np.ptp(data.grade) == 0:
             return ["Every grade is the same, so all proposals tie."]
         own = ", ".join(f"{k}={v:g}" for k, v in vars(self.priors).items() if v is not None)
+        unusual = self.priors_from != USUAL_PRIORS[self.leniency]
         lines = [
             f"Model: {self.likelihood} grades, {self.residuals} residuals, {self.leniency} leniency"
+            + (f", priors from the {self.priors_from}" if unusual else "")
             + (f"; priors {own}." if own else ".")
         ]
         if floor := self._raised_floor(data):
             lines.append(f"With so little disagreement, the noise has a floor of {floor:g}.")
         if len(data.panels) > 1:
-            lines.append(
-                f"The {len(data.panels)} panels are pooled. That assumes that their proposals are "
-                "equally good on average, and puts a gap in their grades down to the panels."
-            )
+            lines.append(f"The {len(data.panels)} panels are pooled. {POOLING[self.panel_gaps]}")
         return lines + unconnected_note(data)
 
     def _raised_floor(self, data: Votes) -> float | None:
         """The ordinal noise's floor near consensus. With less, no sampler gets past θ's walls."""
         if self.likelihood != "ordinal" or not _near_consensus(data):
             return None
-        limits = bounds(self.priors, data.scale)
+        limits = self.bounds(data)
         return max(min(limits.tau_proposal, limits.sigma) / 20, limits.floor)
 
 

@@ -28,12 +28,16 @@ class Variances:
 
 
 class Spreads:
-    def __init__(self, design: Design, bounds: Bounds, learned: bool, heterogeneous: bool) -> None:
+    def __init__(
+        self, design: Design, bounds: Bounds, learned: bool, heterogeneous: bool, views: bool
+    ) -> None:
         self.design, self.bounds = design, bounds
         self.learned, self.heterogeneous = learned, heterogeneous
         self.pooled = design.panels > 0
         # With one vote a pair, the data identify only s² = σ² + τ_assessor².
         self.merged = not (learned or heterogeneous or design.extra_votes)
+        # Learned leniency takes τ_assessor for itself, so repeated votes need another spread.
+        self.has_tau_view = learned and views and design.extra_votes > 0
         self.noise = Box(bounds.sigma, bounds.tau_assessor)  # s is its radius
         self.residuals = Residuals(design, bounds)
 
@@ -45,6 +49,8 @@ class Spreads:
         ranges = {"tau_proposal": (0.0, bounds.tau_proposal), **self._panel_range()}
         if not (self.merged or self.heterogeneous):
             ranges["tau_assessor"] = 0.0, bounds.tau_assessor
+        if self.has_tau_view:
+            ranges["tau_view"] = 0.0, bounds.tau_assessor
         if not self.heterogeneous:
             ranges[noise] = bounds.floor, self.noise.diagonal if self.merged else bounds.sigma
 
@@ -110,21 +116,27 @@ class Spreads:
             return None
         if pairs - design.proposals < pairs / 10:
             return "tau_proposal"
+        if self.has_tau_view and design.extra_votes < pairs / 10:
+            return "tau_view"
         telling = pairs - design.assessors if self.learned else design.extra_votes
         return "tau_assessor" if not self.merged and telling < pairs / 10 else None
 
     def _variances(self, spreads: dict[str, Any], xp: Any) -> Variances:
         proposal = spreads["tau_proposal"] ** 2
         zero, leniency = 0 * proposal, self.bounds.leniency
-        views = zero if self.merged else spreads["tau_assessor"] ** 2
+        spread = zero if self.merged else spreads["tau_assessor"] ** 2
+        pair, assessor = spread, zero + leniency**2
+        if self.learned:
+            pair = spreads["tau_view"] ** 2 if self.has_tau_view else zero
+            assessor = spread + (leniency / 5) ** 2
         if self.heterogeneous:
             vote = self.residuals.variances(spreads, xp)
         else:
             vote = spreads["s" if self.merged else "sigma"] ** 2
         return Variances(
             vote=vote,
-            pair=zero if self.learned else views,
-            assessor=views + (leniency / 5) ** 2 if self.learned else zero + leniency**2,
+            pair=pair,
+            assessor=assessor,
             proposal=proposal,
             panel=spreads["tau_panel"] ** 2 if self.pooled else zero + 1,
         )
