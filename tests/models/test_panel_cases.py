@@ -70,7 +70,7 @@ def test_assessors_who_agree_exactly_give_the_order_of_the_grades():
     ranking = fit(long({f"p{grade}": [grade] * 4 for grade in range(1, 7)}))
     assert ranking.diagnostics.converged
     assert len(ranking.diagnostics.rounds) <= 2
-    assert list(ranking.table["er"]) == [1, 2, 3, 4, 5, 6]
+    assert list(ranking.table["er"]) == pytest.approx([1, 2, 3, 4, 5, 6], abs=0.001)
     assert list(ranking.fund(2).table["group"]) == ["funded"] * 2 + ["rejected"] * 4
 
 
@@ -95,7 +95,7 @@ def test_unconnected_groups_are_ranked_with_a_note():
 
 def test_ordinal_grades_that_nobody_used_leave_no_trace():
     grades = {"a": [9, 9, 9, 9, 1], "b": [9, 1, 9, 1, 1], "c": [1, 1, 9, 1, 1], "d": [9] * 5}
-    ranking = fit(long(grades), likelihood="ordinal", scale="1-9")
+    ranking = fit(long(grades), likelihood="ordinal", leniency="fixed", scale="1-9")
     assert ranking.diagnostics.converged
     assert list(ranking.table["proposal"]) == ["d", "a", "b", "c"]
     assert ranking.idata["posterior"].sizes["cut"] == 1

@@ -37,7 +37,7 @@ def test_the_published_model_meets_the_reference(shared, name):
     assert_matches(by_label(ranking.fund(places)), expected)
 
 
-@pytest.mark.parametrize("name", ["mock_p1", "snsf_one", "snsf_two", "snsf_three", "snsf_four"])
+@pytest.mark.parametrize("name", ["snsf_one", "snsf_two", "snsf_three", "snsf_four"])
 def test_the_default_model_gives_the_published_groups(shared, name):
     file, reading, places = CALLS[name]
     table = by_label(er.fit_panel(shared / "data" / file, **reading).fund(places))

@@ -68,7 +68,7 @@ def test_the_comparison_is_summed_over_the_panels():
 
 def test_a_real_call_is_drawn_to_exactly_its_places(shared):
     source = shared / "data" / "snsf_mint_2020.csv"
-    decision = fit_panel(source, assessor_labels="shared", quiet=True).fund("30%")
+    decision = fit_panel(source, assessor_labels="shared", leniency="fixed", quiet=True).fund("30%")
     outcomes = decision.draw("a public value").table["outcome"].value_counts().to_dict()
     assert outcomes == {"funded": 100, "won": 6, "reserve": 6, "rejected": 241}
 

@@ -55,7 +55,7 @@ def test_straying_finds_the_erratic_assessor_and_not_the_kind_one():
 
 
 def test_kinder_is_positive_whichever_end_is_best():
-    high, low = assessors(leniency="fixed"), assessors(best="low")
+    high, low = assessors(leniency="learned"), assessors(best="low")
     pd.testing.assert_frame_equal(low.eval("mean_grade = 10 - mean_grade"), high, atol=0.02)
 
 

@@ -10,10 +10,11 @@ MANY_VOTES = 1000  # from here, ridges between the spreads are too narrow for NU
 
 @dataclass(frozen=True)
 class Box:
-    """Two spreads, uniform from 0 to `width` and to `height`, in polar coordinates."""
+    """Two spreads, uniform from `floor` to `width` and from 0 to `height`, in polar coordinates."""
 
     width: float
     height: float
+    floor: float = 0.0
 
     @property
     def diagonal(self) -> float:
@@ -22,7 +23,10 @@ class Box:
     def arc(self, radius: Any, xp: Any) -> tuple[Any, Any]:
         """The angles between which a point at this radius lies inside."""
         cosine, sine = (_up_to_one(side / radius, xp) for side in (self.width, self.height))
-        return xp.arccos(cosine), xp.arcsin(sine)
+        last = xp.arcsin(sine)
+        if self.floor:
+            last = xp.minimum(last, xp.arccos(_up_to_one(self.floor / radius, xp)))
+        return xp.arccos(cosine), last
 
     def define_radius(self, name: str, radius: Any) -> tuple[Any, Any]:
         """Give `radius` its prior, the length of its arc, and return that arc."""
@@ -36,7 +40,7 @@ class Box:
         """Both spreads, sampled as a radius and a place on its arc."""
         from ermodel.models.imports import pm, pt
 
-        radius = pm.Uniform("radius_coordinates", 0, self.diagonal)
+        radius = pm.Uniform("radius_coordinates", self.floor, self.diagonal)
         first, last = self.define_radius("radius", radius)
         angle = first + (last - first) * pm.Uniform("angle_coordinates", 0, 1)
         return radius * pt.cos(angle), radius * pt.sin(angle)

@@ -57,8 +57,8 @@ class Spreads:
         free = {}
         if twin := self._twin_of_noise():
             (floor, most), (_, other) = ranges.pop(noise), ranges.pop(twin)
-            above, value = Box(most - floor, other).define()
-            free = {noise: pm.Deterministic(noise, floor + above)}
+            own, value = Box(most, other, floor).define()
+            free = {noise: pm.Deterministic(noise, own)}
             free[twin] = pm.Deterministic(twin, value)
         free |= {name: pm.Uniform(name, *ends) for name, ends in ranges.items()}
 
