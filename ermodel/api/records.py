@@ -1,38 +1,32 @@
 """Drawing the lottery of a results folder, and checking the folder."""
 
 import re
-from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from ermodel.audit.folder import Audit, Verification
 from ermodel.decisions.lottery import checked_seed
-from ermodel.decisions.stakes import everyone
 from ermodel.errors import InputError
+from ermodel.reading import FileOrFrame
 from ermodel.results.draw import Draw
-from ermodel.results.record import GROUNDS, OUTCOMES
-from ermodel.results.table import info_title
 from ermodel.storage.draws import draw_record
 from ermodel.storage.fits import read_fit
-from ermodel.storage.folder import FIT, check_undrawn
+from ermodel.storage.folder import FIT
 from ermodel.storage.staging import Location, located
-from ermodel.tables import Source
 
 
 def draw(folder: Location, public_seed: str, *, record_hash: str | None = None) -> Draw:
     """Hold the lottery of the decision in a results folder, and add its record to the folder.
 
-    A folder is drawn once. With `record_hash`, the decision must be the one that was published.
+    A folder is drawn once, and the same seed completes a draw that was interrupted. With
+    `record_hash`, the decision must be the one that was published.
     """
     path = located(folder)
     audit = Audit(path)
-    check_undrawn(path)
     audit.check_decision(_checked_hash(record_hash))
     if audit.problems:
         raise InputError(f"No draw. {audit.problems[0]} To see all that differs, use verify.")
     drawn = draw_record(audit.record, public_seed)
-    outcome = Draw(drawn, audit.record, _table(audit.decision, path / FIT))
+    outcome = Draw(drawn, audit.record, None, _data(audit))
     outcome.write(path)
     return outcome
 
@@ -40,7 +34,7 @@ def draw(folder: Location, public_seed: str, *, record_hash: str | None = None) 
 def verify(
     folder: Location,
     *,
-    votes: Source | None = None,
+    votes: FileOrFrame | None = None,
     info: Any = None,
     record_hash: str | None = None,
     public_seed: str | None = None,
@@ -67,17 +61,7 @@ def _checked_hash(given: object) -> str | None:
     return None if given is None else text
 
 
-def _table(decision: dict[str, Any], fit: Path) -> pd.DataFrame:
-    """The decision's table as the record has it, with the titles and the like from the fit."""
-    entries = pd.DataFrame(decision["units"])
-    columns = ["label", *(name for name in (*GROUNDS, *OUTCOMES) if name in entries)]
-    table = entries[columns].rename(columns={"label": decision["noun"]})
-    if not decision["converged"]:
-        table["converged"] = False
-    data = read_fit(fit).data if fit.exists() else None
-    if data is None or data.sha256() != decision["data"]["sha256"]:
-        return table
-    rows = pd.Index(everyone(data.units).names).get_indexer(pd.Index(entries["name"]))
-    for name, column in data.units.info.items():
-        table[info_title(name, table)] = column.to_numpy()[rows]
-    return table
+def _data(audit: Audit) -> Any:
+    """Those of the folder's fit, if they are the decision's."""
+    data = read_fit(audit.folder / FIT).data if (audit.folder / FIT).exists() else None
+    return data if data is not None and data.sha256() == audit.decision["data"]["sha256"] else None

@@ -1,38 +1,58 @@
 """Loading a saved fit."""
 
-from ermodel.results.funded import Award
+from pathlib import Path
+from typing import Any
+
+from ermodel.audit.folder import Audit
+from ermodel.decisions.aside import SetAside, full_names
+from ermodel.decisions.stakes import everyone
+from ermodel.errors import InputError
 from ermodel.results.panels import PanelRankings
 from ermodel.results.ranking import Ranking
-from ermodel.results.sentences import named
-from ermodel.storage import folder, formats
-from ermodel.storage.fits import SavedFit, read_fit
-from ermodel.storage.records import Record, read_record
+from ermodel.storage.fits import Saved, SavedFit, read_fit
+from ermodel.storage.folder import DECISION, FIT, holds_record
 from ermodel.storage.staging import Location, located
 
 
 def load(path: Location, *, quiet: bool = False) -> Ranking | PanelRankings:
     """The ranking in a saved fit, or in a results folder. No code in the file is run.
 
-    It gives the same table and decisions as the ranking that was saved.
+    It gives the same table and decisions as the ranking that was saved, except that those whom
+    the folder's decision withdrew or prefunded stay so.
     """
-    file = located(path)
-    saved = read_fit(file / folder.FIT if file.is_dir() else file)
+    given = located(path)
+    file = given / FIT if given.is_dir() else given
+    saved = read_fit(file)
+    decided = [o.parent for o in (file, file.resolve()) if o.name == FIT and holds_record(o.parent)]
+    aside = _set_aside(saved, _decision(decided[0], saved)) if decided else saved.set_aside
     if isinstance(saved, SavedFit):
-        return Ranking._restored(saved, quiet)
-    each = {panel: Ranking._restored(own, quiet) for panel, own in saved.panels.items()}
-    return PanelRankings(saved.data, each)
+        return Ranking._restored(saved, quiet, aside)
+    each = {panel: Ranking._restored(own, quiet, aside) for panel, own in saved.panels.items()}
+    return PanelRankings(saved.data, each, aside)
 
 
-def reinstated(path: Location, result: object) -> list[str]:
-    """A note on those whom the decision in this folder set aside, and a new one does not."""
-    earlier = located(path) / folder.DECISION
-    if not (isinstance(result, Award) and earlier.is_file()):
-        return []
-    back = _set_aside(read_record(earlier, formats.DECISION)) - _set_aside(result.record)
-    return named(f"NOTE: withdrawn or prefunded in {path}, but competing here", sorted(back))
+def _decision(folder: Path, saved: Saved) -> dict[str, Any]:
+    """The folder's record, if it is whole and rests on this fit."""
+    audit = Audit(folder)
+    audit.check_hash(None)
+    audit.check_fit(saved)
+    if audit.problems:
+        raise InputError(
+            f"In {folder}, {FIT} and {DECISION} do not belong together. {audit.problems[0]} "
+            "To see all that differs, use verify. To start afresh from this fit, copy it elsewhere."
+        )
+    return audit.decision
 
 
-def _set_aside(decision: Record) -> set[str]:
-    lines = decision.content.get("lines", ())
-    prefunded = {unit["name"] for line in lines for unit in line["prefunded"]}
-    return prefunded.union(*(line["withdrawn"] for line in lines))
+def _set_aside(saved: Saved, decision: dict[str, Any]) -> SetAside:
+    """By this decision; and by earlier ones, in the panels or flags that it leaves open."""
+    applicants, lines = everyone(saved.data.units), decision.get("lines", ())
+    full = dict(zip(applicants.names, full_names(applicants), strict=True))
+    withdrawn = [full[name] for line in lines for name in line["withdrawn"]]
+    prefunded = [full[unit["name"]] for line in lines for unit in line["prefunded"]]
+    back = [full[name] for line in lines for name in line.get("reinstated", ())]
+    settled, earlier = {*withdrawn, *prefunded, *back}, saved.set_aside
+    return SetAside(
+        (*withdrawn, *(name for name in earlier.withdrawn if name not in settled)),
+        (*prefunded, *(name for name in earlier.prefunded if name not in settled)),
+    )

@@ -10,9 +10,10 @@ import numpy as np
 from ermodel.audit.records import differences
 from ermodel.decisions.stakes import everyone
 from ermodel.errors import InputError
+from ermodel.reading import FileOrFrame, read_league, read_survey, read_votes
 from ermodel.storage.draws import Entry
 from ermodel.storage.folder import DECISION, FIT
-from ermodel.tables import Source, Units, Votes, read_league, read_survey, read_votes
+from ermodel.tables import Units, Votes
 from ermodel.tables.wording import fold
 
 READERS: dict[str, Callable[..., Any]] = {
@@ -22,12 +23,13 @@ READERS: dict[str, Callable[..., Any]] = {
 }
 
 
-def read_again(source: Source, decision: Entry, info: object) -> Any:
-    """The data, read with the options that the record notes."""
+def read_again(source: FileOrFrame, decision: Entry, saved: Any, info: object) -> Any:
+    """The data, read with the options that the record notes, or leaves to the `saved` data."""
     kind = decision["data"]["kind"]
     if kind not in READERS:
         raise InputError("The decision was made from draws, so there is no file to compare.")
-    options = decision["data"]["options"]
+    private = decision["data"].get("private_options", ())
+    options = decision["data"]["options"] | {name: saved.account.options[name] for name in private}
     data = READERS[kind](source, **{**options, "info": info})
     panel, *others = {unit.get("panel") for unit in decision["units"]}
     # One of the panels that were ranked separately may have been decided on its own.

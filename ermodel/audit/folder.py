@@ -20,14 +20,15 @@ from ermodel.audit.records import (
     hash_differences,
     inconsistencies,
 )
-from ermodel.audit.tables import table_differences
+from ermodel.audit.tables import pool_differences, table_differences
 from ermodel.errors import InputError
+from ermodel.reading import FileOrFrame
 from ermodel.storage import formats
-from ermodel.storage.fits import read_fit
-from ermodel.storage.folder import CHECKSUM, DECISION, DRAW, FIT, OUTCOME, OUTCOME_WORKBOOK, TABLE
+from ermodel.storage.fits import Saved, read_fit
+from ermodel.storage.folder import AFTER_DRAW, CHECKSUM, DECISION, DRAW, FIT, OUTCOME, POOL, TABLE
 from ermodel.storage.records import Record, read_record
 from ermodel.storage.staging import located
-from ermodel.tables import Source
+from ermodel.tables.wording import option
 from ermodel.views.text import printable
 
 MOST_SHOWN = 30
@@ -87,6 +88,10 @@ class Audit:
         return Verification(self.record.sha256, *findings)
 
     def check_decision(self, published: str | None) -> None:
+        self.check_hash(published)
+        self._run(f"{DECISION} agrees with itself", inconsistencies(self.decision))
+
+    def check_hash(self, published: str | None) -> None:
         stated = {}
         if (self.folder / CHECKSUM).is_file():
             noted = (self.folder / CHECKSUM).read_bytes().partition(b" ")[0]
@@ -100,17 +105,23 @@ class Audit:
             self._run(claim, hash_differences(self.record, stated))
         else:
             self.problems.append(f"{CHECKSUM} is missing, and no published hash was given.")
-        self._run(f"{DECISION} agrees with itself", inconsistencies(self.decision))
 
     def check_copies(self) -> None:
         if self._present(TABLE):
             self._run(f"{TABLE} agrees with {DECISION}", self._table(TABLE, None))
+        if "pool_sha256" in self.decision and self._present(POOL):
+            claim = f"{POOL} lists the lottery group of {DECISION}"
+            self._run(claim, pool_differences(self.folder / POOL, self.decision))
         if self._present(FIT):
-            self._run(f"{FIT} holds the data and the model of {DECISION}", self._fit())
+            self.check_fit(None)
+
+    def check_fit(self, saved: Saved | None) -> None:
+        """`saved` spares reading the folder's fit again."""
+        self._run(f"{FIT} holds the data and the model of {DECISION}", self._fit(saved))
 
     def check_draw(self, announced: str | None) -> None:
-        if not (self.folder / DRAW).exists():
-            traces = ((self.folder / name).exists() for name in (OUTCOME, OUTCOME_WORKBOOK))
+        if not ((self.folder / DRAW).exists() and (self.folder / DRAW).stat().st_size):
+            traces = ((self.folder / name).exists() for name in AFTER_DRAW)
             if announced is not None or any(traces):
                 self.problems.append(f"There should be a draw, but {DRAW} is missing.")
             elif self.decision.get("kind") == "funding":
@@ -128,10 +139,10 @@ class Audit:
             self.passed.append("The public seed is the announced one.")
         else:
             self.problems.append(f"The public seed in {DRAW} is {seed!r}, not {announced!r}.")
-        if self._present(OUTCOME):
+        if self._present(OUTCOME, " Drawing with the same seed restores it."):
             self._run(f"{OUTCOME} agrees with {DRAW}", self._table(OUTCOME, draw))
 
-    def check_votes(self, source: Source | None, info: object) -> None:
+    def check_votes(self, source: FileOrFrame | None, info: object) -> None:
         if source is None:
             self.unchecked.append("The original data: give the file as votes (--votes).")
             return
@@ -139,13 +150,19 @@ class Audit:
         place = str(source) if is_file else "the table"
         if is_file and not located(place).is_file():
             raise InputError(f"There is no file {place}.")
+        if (private := self.decision.get("data", {}).get("private_options")) and self.saved is None:
+            raise InputError(
+                f"To read {place} as the decision did, {self.folder} must hold its {FIT}. The "
+                f"record leaves out {' and '.join(map(option, private))}, so that it names no "
+                f"assessor. Put {FIT} back, or leave out {option('votes')}."
+            )
         self._run(f"The data in {place} are those of {DECISION}", self._votes(source, info, place))
 
     def _run(self, claim: str, problems: Iterator[str]) -> None:
         before = len(self.problems)
         try:
             self.problems.extend(problems)
-        except InputError as error:
+        except (InputError, OSError) as error:
             self.problems.append(str(error))
         except (
             ArithmeticError,
@@ -159,9 +176,9 @@ class Audit:
         if len(self.problems) == before:
             self.passed.append(f"{claim}.")
 
-    def _present(self, name: str) -> bool:
+    def _present(self, name: str, remedy: str = "") -> bool:
         if not (self.folder / name).is_file():
-            self.unchecked.append(f"{name}: it is not in the folder.")
+            self.unchecked.append(f"{name}: it is not in the folder.{remedy}")
         return (self.folder / name).is_file()
 
     def _table(self, name: str, draw: dict[str, Any] | None) -> Iterator[str]:
@@ -176,15 +193,15 @@ class Audit:
         named = list(draw_differences(self.decision, draw.content))
         yield from named or additions(self.decision, draw)
 
-    def _fit(self) -> Iterator[str]:
-        saved = read_fit(self.folder / FIT)
+    def _fit(self, saved: Saved | None) -> Iterator[str]:
+        saved = saved or read_fit(self.folder / FIT)
         self.saved = saved.data
         yield from data_differences(saved.data, self.decision, FIT)
         yield from cost_differences(saved.data.units, self.decision, FIT)
         yield from fit_differences(saved, self.decision)
 
-    def _votes(self, source: Source, info: object, place: str) -> Iterator[str]:
-        data = read_again(source, self.decision, info)
+    def _votes(self, source: FileOrFrame, info: object, place: str) -> Iterator[str]:
+        data = read_again(source, self.decision, self.saved, info)
         yield from data_differences(data, self.decision, place)
         if data.sha256() != self.decision["data"]["sha256"]:
             yield from vote_differences(data, self.saved, place)

@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ermodel.decisions.aside import full_names
 from ermodel.decisions.budget import in_coins
 from ermodel.decisions.chances import exact
 from ermodel.decisions.lottery import digest
 from ermodel.decisions.spending import spending_chances
-from ermodel.storage.draws import Entry, hold_draw, in_pool, left_for_lottery, lines_of
+from ermodel.results.record import significant
+from ermodel.storage.draws import Entry, hold_draw, left_for_lottery, lines_of
 from ermodel.storage.fits import Saved, SavedFit
 from ermodel.storage.folder import DECISION, DRAW, FIT
+from ermodel.storage.pool import in_pool, pool_sha256
 from ermodel.storage.records import Record
 from ermodel.tables.wording import quoted
 
@@ -36,6 +39,8 @@ def inconsistencies(decision: Entry) -> Iterator[str]:
     if decision["kind"] == "funding":
         for line, units in lines_of(decision):
             yield from _wrong_chances(line, units, decision["terms"])
+        if decision.get("pool_sha256") not in (None, pool_sha256(decision["units"])):
+            yield f"In {DECISION}, pool_sha256 is not that of the lottery group."
 
 
 def _wrong_chances(line: Entry, units: list[Entry], terms: Entry) -> Iterator[str]:
@@ -92,9 +97,22 @@ def additions(decision: Entry, draw: Record) -> Iterator[str]:
 
 def fit_differences(saved: Saved, decision: Entry) -> Iterator[str]:
     """Whether the saved fit was made as the record says."""
-    fit = saved if isinstance(saved, SavedFit) else next(iter(saved.panels.values()))
-    made = Record.of({"model": fit.spec, "settings": fit.settings}).content
+    fits = [saved] if isinstance(saved, SavedFit) else list(saved.panels.values())
+    made = Record.of({"model": fits[0].spec, "settings": fits[0].settings}).content
     yield from differences(made, {part: decision[part] for part in made}, (FIT, DECISION))
+    effects = {
+        name: significant(effect)
+        for fit in fits
+        for name, effect in zip(full_names(fit.data.units), fit.columns["effect"], strict=True)
+    }
+    for unit in decision["units"]:
+        name = "/".join(unit[part] for part in ("panel", "label") if part in unit)
+        if not _same(effects.get(name, unit["effect"]), unit["effect"]):
+            yield (
+                f"{FIT} holds other draws than those of the decision: the effect of "
+                f"{unit['name']!r} is {effects[name]} there, but {unit['effect']} in {DECISION}."
+            )
+            return
 
 
 def differences(

@@ -1,6 +1,7 @@
 """Checks of the tables that people read against the records."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,7 +9,9 @@ import pandas as pd
 
 from ermodel.audit.records import differences
 from ermodel.storage.draws import Entry
-from ermodel.views.export import as_text
+from ermodel.storage.pool import pool_lines
+from ermodel.tables.wording import quoted
+from ermodel.views.export import unguarded
 
 NAMES = ("name", "label", "panel")
 ROUNDED = ("raw", "effect", "er", "p_top", "p_bottom")  # a record has fewer digits than a table
@@ -20,17 +23,36 @@ def table_differences(path: Path, noun: str, units: list[Entry], record: str) ->
     table = pd.read_csv(path, dtype=str, na_filter=False, encoding="utf-8-sig")
     rows = [dict(zip(table.columns, row, strict=True)) for row in table.to_numpy()]
     parts = {"panel": "panel", noun: "label"} if "panel" in units[0] else {noun: "label"}
+    listed = _keyed([[unit[key] for key in parts.values()] for unit in units])
     recorded = {
-        "/".join(str(as_text(unit[key])) for key in parts.values()): {
-            key: value for key, value in unit.items() if key not in NAMES
-        }
-        for unit in units
+        name: {key: value for key, value in unit.items() if key not in NAMES}
+        for name, unit in zip(listed, units, strict=True)
     }
-    named = {"/".join(row[column] for column in parts): row for row in rows}
-    if len(named) < len(rows):
-        yield f"{path.name} lists a {noun} twice."
-    shown = {name: _figures(row, recorded.get(name, {})) for name, row in named.items()}
+    found = _keyed([[row[column] for column in parts] for row in rows])
+    shown = {n: _figures(row, recorded.get(n, {})) for n, row in zip(found, rows, strict=True)}
     yield from differences(shown, recorded, (path.name, record))
+
+
+def pool_differences(path: Path, decision: Entry) -> Iterator[str]:
+    """Line ends, blank lines and a byte order mark do not count, as in the manual's recipe."""
+    lines = Counter(filter(None, path.read_text(encoding="utf-8-sig").split("\n")))
+    if twice := [line for line, count in lines.items() if count > 1]:
+        yield f"{path.name} lists {quoted(twice)} twice."
+    due: Entry = {line: {} for line in pool_lines(decision["units"])}
+    yield from differences({line: {} for line in lines}, due, (path.name, "the lottery group"))
+
+
+def _keyed(labels: list[list[str]]) -> list[str]:
+    """A name for each row, the same in a table and in a record.
+
+    Labels that differ only in the apostrophes that guard a formula are told apart by their order.
+    """
+    seen: Counter[str] = Counter()
+    names = []
+    for parts in labels:
+        seen[name := "/".join(map(unguarded, parts))] += 1
+        names.append(name if seen[name] == 1 else f"{name} (listed {seen[name]} times)")
+    return names
 
 
 def _figures(row: dict[str, str], recorded: Entry) -> Entry:

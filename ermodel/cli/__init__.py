@@ -4,7 +4,10 @@ import argparse
 import gc
 import os
 import sys
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NoReturn
 
 from ermodel import __version__
@@ -12,7 +15,7 @@ from ermodel.cli import decide, draw, league, panel, sites, study, verify
 from ermodel.errors import InputError, NotConvergedError
 
 COMMANDS = (panel, league, sites, decide, draw, verify, study)
-BAD_INPUT, NOT_CONVERGED, INTERRUPTED, CLOSED_PIPE = 2, 3, 130, 141
+BAD_INPUT, NOT_CONVERGED, FAILED, INTERRUPTED, CLOSED_PIPE = 2, 3, 4, 130, 141
 
 
 class Once(argparse.Action):
@@ -50,21 +53,45 @@ def run(arguments: Sequence[str]) -> int:
         options = vars(build_parser().parse_args(arguments))
         return options.pop("command")(options) or 0
     except (InputError, NotConvergedError) as error:
-        print(f"ermodel: {error}", file=sys.stderr)
-        return BAD_INPUT if isinstance(error, InputError) else NOT_CONVERGED
+        status = BAD_INPUT if isinstance(error, InputError) else NOT_CONVERGED
+        return _failed(f"ermodel: {error}", status)
     except KeyboardInterrupt:
-        print("ermodel: interrupted.", file=sys.stderr)
-        return INTERRUPTED
+        return _failed("ermodel: interrupted.", INTERRUPTED)
 
 
 def main() -> NoReturn:
     # Importing the libraries makes a million objects and no garbage; searching them is a waste.
     gc.set_threshold(200_000)
-    try:
-        status = run(sys.argv[1:])
-        sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = CLOSED_PIPE
+    if sys.stderr is None:  # closed; `print` would then mix the notes into the table
+        sys.stderr = Path(os.devnull).open("w", errors="replace")  # noqa: SIM115
+    status = _status(sys.argv[1:])
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:  # Python would try again on leaving, and exit with a status of its own
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     gc.freeze()
     sys.exit(status)
+
+
+def _status(arguments: Sequence[str]) -> int:
+    """Any failure has a status of its own. Python's would be 1, which here means a mismatch."""
+    if sys.stdout is None:
+        return _failed("ermodel: standard output is closed, so nothing was done.")
+    try:
+        try:
+            return run(arguments)
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        return CLOSED_PIPE
+    except OSError as error:
+        return _failed(f"ermodel: {error.filename or 'the output'}: {error.strerror or error}.")
+    except Exception:
+        return _failed(traceback.format_exc())
+
+
+def _failed(message: str, status: int = FAILED) -> int:
+    with suppress(OSError):
+        print(message, file=sys.stderr)
+    return status

@@ -37,12 +37,11 @@ def decide(options: Options) -> None:
         flag = "--fund" if others[0] == "places" else f"--{others[0].replace('_', '-')}"
         raise InputError(f"{flag} {'does not go with' if naming else 'needs'} --top or --bottom.")
 
-    from ermodel.api.saved import load, reinstated
+    from ermodel.api.saved import load
 
     ranking = load(options["fit"], quiet=output.quiet)
     result = fund(ranking, **insisting) if fund else _named(ranking, naming | insisting)
-    notes = reinstated(options["fit"], result)
-    output.give(result, lambda: check(ranking, **insisting), notes)
+    output.give(result, lambda: check(ranking, **insisting))
     ranking.require_converged(bool(insisting))
 
 

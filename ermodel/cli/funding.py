@@ -8,7 +8,7 @@ from typing import Any
 from ermodel.cli.options import Options, take
 from ermodel.errors import InputError
 
-OFFER = ("places", "budget", "cost", "withdraw", "prefunded", "per_panel")
+OFFER = ("places", "budget", "cost", "withdraw", "prefunded", "reinstate", "per_panel")
 RULE = ("rule", "on", "interval", "skip_to_cheaper", "cap")
 NOT_COMPARED = ("budget", "rule", "on")
 
@@ -26,6 +26,7 @@ def add_funding(parser: ArgumentParser) -> Callable[..., object]:
     add("--interval", type=float, metavar="WIDTH", help="of the intervals (default 0.5)")
     add("--withdraw", action="append", metavar="LABEL", help="leaves the ranking (repeatable)")
     add("--prefunded", action="append", metavar="LABEL", help="funded already (repeatable)")
+    add("--reinstate", action="append", metavar="LABEL", help="for decide: undo either of those")
     add("--compare-rules", action="store_true", help="show what each rule would do with --fund")
     return add
 

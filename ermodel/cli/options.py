@@ -63,7 +63,7 @@ def add_output(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
     add_printing(add)
     add("--out", metavar="DIR", help="write the table, the fit, the record and the report there")
-    add("--anonymise", action="store_true", help="leave assessors' names out of the report")
+    add("--anonymise", action="store_true", help="name no assessor in the folder, but for its fit")
 
 
 def add_printing(add: Callable[..., object]) -> None:

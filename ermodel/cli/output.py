@@ -1,13 +1,13 @@
 """What a command prints and writes."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from ermodel.cli.options import OUTPUT, Options, take
 from ermodel.errors import InputError
-from ermodel.storage.folder import check_free
+from ermodel.storage.folder import FIT, NOTICE, check_free
 from ermodel.storage.staging import located
 
 if TYPE_CHECKING:
@@ -32,20 +32,20 @@ class Output:
                 raise InputError("--compare-rules decides nothing, so --out has nothing to hold.")
             check_free(located(output.out))
         elif output.anonymise:
-            raise InputError("--anonymise is for the report, so it needs --out.")
+            raise InputError("--anonymise is for the results folder, so it needs --out.")
         return output
 
-    def give(
-        self, result: Any, check: Callable[[], list[Any]] = list, notes: Sequence[str] = ()
-    ) -> None:
+    def give(self, result: Any, check: Callable[[], list[Any]] = list) -> None:
         """Write the folder, if one is wanted, and print the result and any checks of it.
 
         Checks may refit many times, so they come last. As CSV, a check's table is the one shown.
         """
-        notes = list(notes)
+        notes = []
         if self.out is not None:
             result.write(self.out, anonymise=self.anonymise)
             notes.append(f"The results are in {self.out}.")
+            if (located(self.out) / NOTICE).exists():
+                notes.append(f"Its {FIT} and this printout are private: both name assessors.")
             if record := getattr(result, "record", None):
                 notes.append(f"SHA-256 of the decision record: {record.sha256}")
         if self.csv:

@@ -1,7 +1,7 @@
 """What is at stake at each funding line, and who competes for it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Bools, Ints
+from ermodel.decisions.aside import SetAside, full_names
 from ermodel.decisions.chances import exact
 from ermodel.decisions.places import Places, amount_of, by_panel, count_places, names_panels
 from ermodel.errors import InputError
@@ -29,6 +30,7 @@ class Stake:
     places: int | None = None  # prefunded proposals included, as in `budget`
     budget: Fraction | None = None
     costs: list[Fraction] = field(default_factory=list)
+    reinstated: tuple[str, ...] = ()
 
     @property
     def places_left(self) -> int:
@@ -49,6 +51,7 @@ class Offer:
     withdraw: object = ()
     prefunded: object = ()
     per_panel: bool = False
+    reinstate: object = ()
 
     def __post_init__(self) -> None:
         if self.per_panel not in (True, False):
@@ -67,9 +70,9 @@ class Offer:
                 "the column that holds each proposal's cost."
             )
 
-    def stakes(self, units: Units) -> list[Stake]:
+    def stakes(self, units: Units, earlier: SetAside | None = None) -> list[Stake]:
         """One for the call, or one for each panel. Any mistake is refused before any draws."""
-        call = Call(units, self)
+        call = Call(units, self, earlier or SetAside())
         if not (self.per_panel or names_panels(self.places) or names_panels(self.budget)):
             return [call.stake(None, self.places, self.budget)]
         if "panel" not in units.labels:
@@ -87,7 +90,7 @@ def everyone(units: Units) -> Units:
 class Call:
     """Everyone who applied, with those who have withdrawn or are funded already."""
 
-    def __init__(self, units: Units, offer: Offer) -> None:
+    def __init__(self, units: Units, offer: Offer, earlier: SetAside) -> None:
         self.units, self.cost, self.all = units, offer.cost, everyone(units)
         self.names, rows = np.array(self.all.names, dtype=object), np.arange(len(self.all))
         self.ranked = rows < len(units)
@@ -95,15 +98,31 @@ class Call:
         self.prefunded = np.isin(rows, self.all.find(offer.prefunded))
         if both := self.names[self.withdrawn & self.prefunded].tolist():
             raise InputError(f"{quoted(both)} cannot be both withdrawn and prefunded.")
+        self.reinstated = np.isin(rows, self.all.find(offer.reinstate))
+        if earlier != SetAside() or self.reinstated.any():
+            self._carry_over(earlier)
+
+    def _carry_over(self, earlier: SetAside) -> None:
+        """Those set aside earlier stay so, unless this decision names them."""
+        names, named = pd.Index(full_names(self.all)), self.withdrawn | self.prefunded
+        withdrawn, prefunded = names.isin(earlier.withdrawn), names.isin(earlier.prefunded)
+        if wrong := self.names[self.reinstated & (named | ~(withdrawn | prefunded))].tolist():
+            raise InputError(
+                f"{quoted(wrong)} cannot be reinstated. {option('reinstate')} is for those whom "
+                "an earlier decision withdrew or prefunded, and this one does not."
+            )
+        self.withdrawn |= withdrawn & ~named & ~self.reinstated
+        self.prefunded |= prefunded & ~named & ~self.reinstated
 
     def stake(self, panel: str | None, places: Any, budget: Any) -> Stake:
+        inside = (self.all.labels["panel"] == panel).to_numpy() if panel else True
         try:
-            return self._stake(panel, places, budget)
+            stake = self._stake(panel, inside, places, budget)
         except InputError as error:
             raise InputError(f"Panel {panel}: {error}" if panel else str(error)) from None
+        return replace(stake, reinstated=tuple(self.names[self.reinstated & inside]))
 
-    def _stake(self, panel: str | None, places: Any, budget: Any) -> Stake:
-        inside = (self.all.labels["panel"] == panel).to_numpy() if panel else True
+    def _stake(self, panel: str | None, inside: Bools | bool, places: Any, budget: Any) -> Stake:
         competes = self.ranked & ~self.withdrawn & ~self.prefunded & inside
         rows, paid = np.flatnonzero(competes), np.flatnonzero(self.prefunded & inside)
         withdrawn = tuple(self.names[self.withdrawn & inside])
@@ -135,7 +154,7 @@ class Call:
         if unknown := self.names[needed & ~self.ranked].tolist():
             raise InputError(
                 f"{quoted(unknown)} has no votes, so its cost was not read. Take that cost off "
-                f"the {option('budget')}, and leave it out of {option('prefunded')}."
+                f"the {option('budget')}, and name it in {option('withdraw')} instead."
             )
         if not isinstance(self.cost, str):
             raise InputError("cost must be a column's name, or a mapping from label to amount.")

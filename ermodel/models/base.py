@@ -45,11 +45,11 @@ class Model(ABC):
     @cached_property
     def pymc(self) -> Any:
         """The `pymc.Model` that is sampled, or None if the method has none."""
-        from ermodel.models.imports import pm
+        from ermodel.models.imports import double_precision, pm
 
         if self.sampler == "direct":
             return None
-        with pm.Model(coords=self.coords, model=None) as model:
+        with double_precision(), pm.Model(coords=self.coords, model=None) as model:
             self.define()
         return model
 

@@ -9,11 +9,13 @@ import pandas as pd
 from ermodel.errors import InputError
 from ermodel.results.decision import Decision
 from ermodel.results.folder import write_tables
+from ermodel.results.record import recorded_table
 from ermodel.results.result import Result
 from ermodel.results.sentences import money, named
 from ermodel.results.table import info_title
 from ermodel.storage import folder as names
 from ermodel.storage import formats
+from ermodel.storage.fits import is_anonymous
 from ermodel.storage.records import Record, read_record
 from ermodel.storage.staging import Location, located
 
@@ -24,8 +26,8 @@ class Draw(Result):
 
     record: Record
     decision_record: Record
-    _before: pd.DataFrame  # the decision's table, whose rows are those of the records
     decision: Decision | None = None
+    _data: Any = None  # without a decision: those of the folder's fit, for titles and the like
 
     @property
     def public_seed(self) -> str:
@@ -65,19 +67,35 @@ class Draw(Result):
             sentences.append("NOT CONVERGED: the decision rests on a fit that did not converge.")
         return sentences
 
-    def write(self, folder: Location) -> None:
-        """Add the draw to its decision's results folder, which is written first if need be."""
+    def write(self, folder: Location, *, anonymise: bool = False) -> None:
+        """Add the draw to its decision's results folder, which is written first if need be.
+
+        A folder that was written with `anonymise` stays anonymous.
+        """
+        from ermodel.results.anonymity import anonymous
+
         into = located(folder)
         if self.decision is not None and not names.holds_record(into):
-            self.decision.write(into)
+            self.decision.write(into, anonymise=anonymise)
         if read_record(into / names.DECISION, formats.DECISION) != self.decision_record:
             raise InputError(f"{into} holds another decision than the one that was drawn.")
+        private = is_anonymous(into)
+        shown = anonymous(self) if private or anonymise else self
+        if shown is not self and not private:
+            raise InputError(f"{into} names assessors already. Name a new folder to anonymise.")
         with names.adding_draw(into, self.record.data) as new:
-            write_tables(self, new / names.OUTCOME, new / names.OUTCOME_WORKBOOK, [])
+            write_tables(shown, new / names.OUTCOME, new / names.OUTCOME_WORKBOOK, [])
 
     @cached_property
     def _drawn(self) -> dict[str, Any]:
         return self.record.content
+
+    @cached_property
+    def _before(self) -> pd.DataFrame:
+        """The decision's table, whose rows are those of the records."""
+        if self.decision is not None:
+            return self.decision.table
+        return recorded_table(self.decision_record.content, self._data)
 
     @cached_property
     def _table(self) -> pd.DataFrame:

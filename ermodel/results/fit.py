@@ -1,6 +1,6 @@
 """A fitted model with its table: the part of a `Ranking` that decisions build on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -9,6 +9,7 @@ import pandas as pd
 import xarray as xr
 
 from ermodel.arrays import Arrays, Ints
+from ermodel.decisions.aside import SetAside
 from ermodel.errors import NotConvergedError
 from ermodel.models.base import Spec
 from ermodel.ranks.looks import Looks
@@ -40,6 +41,7 @@ class Fit(Result):
     data: Data
     spec: Spec
     posterior: Posterior
+    _set_aside: SetAside = field(default_factory=SetAside)
 
     @property
     def account(self) -> Account:

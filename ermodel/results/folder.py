@@ -5,20 +5,30 @@ from pathlib import Path
 from ermodel.results.result import Result
 from ermodel.results.saving import Savable
 from ermodel.storage import folder as names
+from ermodel.storage.fits import PRIVATE
 from ermodel.storage.folder import whole_folder
 from ermodel.storage.records import Record, write_decision
 from ermodel.storage.staging import Location, located
+
+NOTICE = f"{names.FIT} is {PRIVATE} The other files in this folder name no assessor."
 
 
 def write_results(
     folder: Location, result: Result, ranking: Savable, record: Record | None, anonymise: bool
 ) -> None:
+    from ermodel.results.anonymity import anonymous
+
+    shown = anonymous(result) if anonymise else result
+    private = shown is not result
+    notes = [f"SHA-256 of the decision record: {record.sha256}"] if record else []
     with whole_folder(located(folder)) as new:
-        hashes = [f"SHA-256 of the decision record: {record.sha256}"] if record else []
-        write_tables(result, new / names.TABLE, new / names.WORKBOOK, hashes)
-        summary = "\n".join([result.summary(), *hashes, ""])
+        if private:
+            (new / names.NOTICE).write_text(f"{NOTICE}\n", encoding="utf-8")
+            notes = [NOTICE, *notes]
+        write_tables(shown, new / names.TABLE, new / names.WORKBOOK, notes)
+        summary = "\n".join([shown.summary(), *notes, ""])
         (new / names.SUMMARY).write_text(summary, encoding="utf-8")
-        ranking.save(new / names.FIT)
+        ranking._write_fit(new / names.FIT, private)
         if record:
             write_decision(new, record)
         result.report(new / names.REPORT, anonymise=anonymise)

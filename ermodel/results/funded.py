@@ -36,7 +36,7 @@ class Award(Decision):
         from ermodel.results.draw import Draw
         from ermodel.storage.draws import draw_record
 
-        return Draw(draw_record(self.record, public_seed), self.record, self.table, self)
+        return Draw(draw_record(self.record, public_seed), self.record, self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -146,6 +146,7 @@ class Funding(Award):
             "draws": self.draws,
             "chance_error": round(self.chance_error, 6),
             "withdrawn": list(map(name, self.withdrawn)),
+            "reinstated": list(map(name, self._stake.reinstated)),
             "prefunded": [
                 {"name": name(own), "cost": None if cost is None else float(cost)}
                 for own, cost in self._stake.prefunded.items()

@@ -27,6 +27,7 @@ class Fundable(ABC):
         interval: float = 0.5,
         withdraw: object = (),
         prefunded: object = (),
+        reinstate: object = (),
         per_panel: bool = False,
         skip_to_cheaper: bool = False,
         cap: float | None = None,
@@ -41,13 +42,14 @@ class Fundable(ABC):
 
         `interval` is the width of the intervals, which are `on` the ranks or the effects.
         Labels in `withdraw` leave the ranking; those in `prefunded` also use up a place, or their
-        cost. Drawing goes on until no group depends on the seed, or until the draws are worth
-        `cap` independent ones.
+        cost. A ranking loaded from a decided folder keeps both, but for those in `reinstate`.
+        Drawing goes on until no group depends on the seed, or until the draws are worth `cap`
+        independent ones.
 
         >>> ranking.fund(5)
         >>> ranking.fund(budget=2e6, cost="amount", withdraw="P07")
         """
-        offer = Offer(places, budget, cost, withdraw, prefunded, per_panel)
+        offer = Offer(places, budget, cost, withdraw, prefunded, per_panel, reinstate)
         terms = Rule(rule, on, interval, skip_to_cheaper, cap)
         check_terms(offer, terms)
         self.require_converged(allow_unconverged)
@@ -61,12 +63,13 @@ class Fundable(ABC):
         interval: float = 0.5,
         withdraw: object = (),
         prefunded: object = (),
+        reinstate: object = (),
         per_panel: bool = False,
         cap: float | None = None,
         allow_unconverged: bool = False,
     ) -> Comparison:
         """What each rule, and plain averages, would do with these places. Options as in `fund`."""
-        offer = Offer(places, withdraw=withdraw, prefunded=prefunded, per_panel=per_panel)
+        offer = Offer(places, None, None, withdraw, prefunded, per_panel, reinstate)
         terms = Rule(interval=interval, cap=cap)
         self.require_converged(allow_unconverged)
         return compare(self, self._lines(offer), terms)
@@ -83,4 +86,5 @@ class Funds(Fit, Fundable):
     """The part of a `Ranking` that funds."""
 
     def _lines(self, offer: Offer) -> list[tuple[Stake, Fit, Ints]]:
-        return [(stake, self, stake.rows) for stake in offer.stakes(self.data.units)]
+        stakes = offer.stakes(self.data.units, self._set_aside)
+        return [(stake, self, stake.rows) for stake in stakes]

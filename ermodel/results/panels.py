@@ -8,6 +8,7 @@ import numpy as np
 import xarray as xr
 
 from ermodel.arrays import Ints
+from ermodel.decisions.aside import SetAside
 from ermodel.decisions.stakes import Offer, Stake
 from ermodel.results.by_panel import ByPanel
 from ermodel.results.fit import Fit
@@ -23,9 +24,11 @@ if TYPE_CHECKING:
 class PanelRankings(ByPanel[Ranking], PanelReviews, Savable):
     """A `Ranking` for each panel. `fund` gives each its own line."""
 
-    def __init__(self, data: Votes, rankings: Mapping[str, Ranking]) -> None:
+    def __init__(
+        self, data: Votes, rankings: Mapping[str, Ranking], set_aside: SetAside | None = None
+    ) -> None:
         super().__init__(rankings)
-        self.data = data
+        self.data, self._set_aside = data, set_aside or SetAside()
 
     @property
     def background(self) -> list[str]:
@@ -39,9 +42,8 @@ class PanelRankings(ByPanel[Ranking], PanelReviews, Savable):
             ranking.require_converged(allow_unconverged)
 
     def _lines(self, offer: Offer) -> list[tuple[Stake, Fit, Ints]]:
-        stakes = {
-            stake.panel: stake for stake in replace(offer, per_panel=True).stakes(self.data.units)
-        }
+        each = replace(offer, per_panel=True).stakes(self.data.units, self._set_aside)
+        stakes = {stake.panel: stake for stake in each}
         lines: list[tuple[Stake, Fit, Ints]] = []
         for panel, ranking in self.items():
             members = np.flatnonzero(self.data.units.labels["panel"] == panel)
@@ -51,7 +53,8 @@ class PanelRankings(ByPanel[Ranking], PanelReviews, Savable):
     def _saved(self) -> "SavedPanels":
         from ermodel.storage.fits import SavedPanels
 
-        return SavedPanels(self.data, {panel: own._saved() for panel, own in self.items()})
+        each = {panel: own._saved() for panel, own in self.items()}
+        return SavedPanels(self.data, each, self._set_aside)
 
     def _groups(self) -> dict[str, xr.Dataset]:
         groups = {}

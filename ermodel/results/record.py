@@ -10,12 +10,14 @@ from ermodel import __version__
 from ermodel.decisions.stakes import everyone
 from ermodel.errors import InputError
 from ermodel.results.decision import Decision
-from ermodel.results.table import split_info
+from ermodel.results.table import info_title, split_info
 from ermodel.storage import formats
 from ermodel.storage.classes import stored_name
+from ermodel.storage.pool import pool_sha256
 from ermodel.storage.records import Record
 from ermodel.storage.values import stored_fields
-from ermodel.tables import Units
+from ermodel.tables import Units, Votes
+from ermodel.tables.people import People
 
 LIBRARIES = ("numpy", "nutpie", "pymc", "scipy")
 GROUNDS = (
@@ -41,13 +43,17 @@ def decision_record(decision: Decision) -> Record:
     fits = list(ranking.values()) if isinstance(ranking, Mapping) else [ranking]
     data, settings = decision.ranking.data, stored_fields(fits[0].settings)
     del settings["quiet"]
+    private = People(data).private_options() if isinstance(data, Votes) else []
+    options = {name: own for name, own in data.account.options.items() if name not in private}
+    units = _entries(decision.table, data.units)
     content = {
         **formats.header(formats.DECISION),
         "kind": decision.kind,
         "data": {
             "kind": stored_name(data),
             "sha256": data.sha256(),
-            "options": data.account.options,
+            "options": options,
+            "private_options": private,
         },
         "model": fits[0].spec,
         "settings": settings,
@@ -55,11 +61,26 @@ def decision_record(decision: Decision) -> Record:
         "versions": {"ermodel": __version__, **{name: version(name) for name in LIBRARIES}},
         "terms": decision.terms,
         "noun": data.units.noun,
-        "units": _entries(decision.table, data.units),
+        "units": units,
+        **({"pool_sha256": pool_sha256(units)} if decision.kind == "funding" else {}),
         "not_ranked": everyone(data.units).names[len(data.units) :],
         **decision._particulars(),
     }
     return Record.of(content)
+
+
+def recorded_table(decision: dict[str, Any], data: Any) -> pd.DataFrame:
+    """The decision's table as its record has it, with the joined columns of any `data`."""
+    entries = pd.DataFrame(decision["units"])
+    columns = ["label", *(name for name in (*GROUNDS, *OUTCOMES) if name in entries)]
+    table = entries[columns].rename(columns={"label": decision["noun"]})
+    if not decision["converged"]:
+        table["converged"] = False
+    if data is not None:
+        rows = pd.Index(everyone(data.units).names).get_indexer(pd.Index(entries["name"]))
+        for name, column in data.units.info.items():
+            table[info_title(name, table)] = column.to_numpy()[rows]
+    return table
 
 
 def significant(value: float) -> float:

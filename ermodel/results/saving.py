@@ -2,11 +2,13 @@
 
 from abc import abstractmethod
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import xarray as xr
 
+from ermodel.decisions.aside import SetAside
 from ermodel.results.fit import Fit
 from ermodel.results.result import Result
 from ermodel.results.table import split_info
@@ -28,16 +30,18 @@ class Savable(Result):
 
         It replaces an earlier saved fit of that name, and no other file.
         """
-        from ermodel.storage.fits import check_replaceable, write_fit
-
-        check_replaceable(located(path))
-        write_fit(located(path), self._saved(), self._groups())
+        self._write_fit(located(path), private=False)
 
     def write(self, folder: Location, *, anonymise: bool = False) -> None:
         """Write a results folder: the table as CSV and xlsx, the saved fit and the report."""
         from ermodel.results.folder import write_results
 
         write_results(folder, self, self, None, anonymise)
+
+    def _write_fit(self, path: Path, private: bool) -> None:
+        from ermodel.storage.fits import write_fit
+
+        write_fit(path, self._saved(), self._groups(), private)
 
     @abstractmethod
     def _saved(self) -> "Saved": ...
@@ -51,10 +55,10 @@ class Saves(Fit, Savable):
     """The part of a `Ranking` that saves it."""
 
     @classmethod
-    def _restored(cls, saved: "SavedFit", quiet: bool) -> Self:
+    def _restored(cls, saved: "SavedFit", quiet: bool, set_aside: SetAside) -> Self:
         settings = replace(saved.settings, quiet=quiet)
         posterior = Posterior(saved.spec.build(saved.data), settings, saved.chains)
-        ranking = cls(saved.data, saved.spec, posterior)
+        ranking = cls(saved.data, saved.spec, posterior, set_aside)
         # Taken from the file, so that any release on any machine shows the same table.
         vars(ranking).update(_table=saved.table, _columns=saved.columns)
         return ranking
@@ -63,7 +67,8 @@ class Saves(Fit, Savable):
         from ermodel.storage.fits import SavedFit
 
         chains = self.posterior.chains
-        return SavedFit(self.data, self.spec, self.settings, chains, self._table, self._columns)
+        shown = self._table, self._columns
+        return SavedFit(self.data, self.spec, self.settings, chains, *shown, self._set_aside)
 
     def _groups(self) -> dict[str, xr.Dataset]:
         values = np.prod(self.posterior.chains.run.shape) * len(self.data.units)

@@ -33,13 +33,14 @@ def funding_sentences(
 
 
 def set_aside(stake: Stake) -> list[str]:
-    """Names everyone who has left the ranking."""
+    """Names everyone who has left the ranking, or come back to it."""
     taken = f"{len(stake.prefunded):,} of {counted(stake.places or 0, 'place')}"
     if stake.budget is not None:
         taken = f"{money(stake.budget - stake.money_left)} of {money(stake.budget)}"
     return [
         *named(f"Prefunded, taking {taken} beforehand", stake.prefunded),
         *named("Withdrawn, and left out of the ranks", stake.withdrawn),
+        *named("Reinstated, after an earlier decision set them aside", stake.reinstated),
     ]
 
 

@@ -6,13 +6,10 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
-import pytensor
-import pytensor.tensor as pt
-from pytensor.compile.mode import Mode
-from pytensor.graph.replace import vectorize_graph
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.errors import InputError
+from ermodel.models.imports import Mode, double_precision, pt, pytensor, vectorize_graph
 from ermodel.parallel import thread_map
 
 # Plain Python with no rewriting: ready in a moment, and NumPy does the work on whole batches.
@@ -50,12 +47,13 @@ class Density:
         self.shapes = [value.type.shape for value in values]
         self.ends = np.cumsum([0, *(int(np.prod(shape)) for shape in self.shapes)])
         self.size = int(self.ends[-1])
-        batched = [pt.tensor(shape=(None, *shape)) for shape in self.shapes]
+        batched = [pt.tensor(dtype="float64", shape=(None, *shape)) for shape in self.shapes]
         self.kept = kept_variables(model)
-        bounded = model.replace_rvs_by_values(self.kept)
-        logp, *bounded = vectorize_graph(
-            [model.logp(), *bounded], dict(zip(values, batched, strict=True))
-        )
+        with double_precision():
+            bounded = model.replace_rvs_by_values(self.kept)
+            logp, *bounded = vectorize_graph(
+                [model.logp(), *bounded], dict(zip(values, batched, strict=True))
+            )
         self._compile = partial(pytensor.function, batched, logp, mode=INTERPRETED)
         self._idle: list[Any] = []  # a function serves one thread at a time
         self._lock = Lock()

@@ -43,7 +43,9 @@ class Nuts(Sampler):
     def _compiled(self) -> Any:
         import nutpie
 
-        with warnings.catch_warnings():
+        from ermodel.models.imports import double_precision
+
+        with double_precision(), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the compilers' remarks on their own caches
             return nutpie.compile_pymc_model(self._model())
 
@@ -121,11 +123,12 @@ class Nuts(Sampler):
     def _from_values(self, start: dict[str, Any]) -> Callable[[int], Floats]:
         from pymc.initial_point import make_initial_point_fn
 
+        from ermodel.models.imports import double_precision
         from ermodel.sampling.density import check_sampled
 
         model = self._model()
         check_sampled(model, start)
-        propose = make_initial_point_fn(
+        propose = double_precision()(make_initial_point_fn)(
             model=model,
             overrides={name: np.asarray(value, dtype=float) for name, value in start.items()},
             jitter_rvs={variable for variable in model.free_RVs if variable.name not in start},

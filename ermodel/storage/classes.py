@@ -25,6 +25,7 @@ HOMES = {
     "saved_fit": "ermodel.storage.fits:SavedFit",
     "saved_panels": "ermodel.storage.fits:SavedPanels",
     "scale": "ermodel.tables.scale:Scale",
+    "set_aside": "ermodel.decisions.aside:SetAside",
     "settings": "ermodel.sampling.settings:Settings",
     "sites_model": "ermodel.models.sites.spec:SitesSpec",
     "survey": "ermodel.tables.survey:Survey",

@@ -8,6 +8,7 @@ from ermodel.decisions.chances import exact
 from ermodel.decisions.lottery import checked_seed, digest, draw_money, draw_places
 from ermodel.errors import InputError
 from ermodel.storage import formats
+from ermodel.storage.pool import in_pool
 from ermodel.storage.records import Record
 
 Entry = dict[str, Any]
@@ -47,10 +48,6 @@ def hold_draw(decision: Entry, record_hash: str, seed: str) -> Entry:
         "lines": lines,
         "units": list(units.values()),
     }
-
-
-def in_pool(unit: Entry) -> bool:
-    return bool(unit["group"] == "lottery")
 
 
 def lines_of(decision: Entry) -> Iterator[tuple[Entry, list[Entry]]]:

@@ -1,7 +1,10 @@
 """A fit as one netCDF file. docs/formats.md describes it."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,7 @@ import xarray as xr
 
 from ermodel import __version__
 from ermodel.arrays import Arrays
+from ermodel.decisions.aside import SetAside
 from ermodel.errors import InputError
 from ermodel.sampling.extension import Chains
 from ermodel.sampling.settings import Settings
@@ -22,6 +26,7 @@ from ermodel.storage.values import Packer, unpack
 from ermodel.tables import Votes
 
 GROUP, STATE = "ermodel", "state"
+PRIVATE = "PRIVATE: it holds every vote with its assessor's name. Do not publish it."
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,18 +39,20 @@ class SavedFit:
     chains: Chains
     table: pd.DataFrame
     columns: Arrays  # the figures of each unit that the tables of decisions repeat
+    set_aside: SetAside = field(default_factory=SetAside)
 
 
 @dataclass(frozen=True, eq=False)
 class SavedPanels:
     data: Votes
     panels: dict[str, SavedFit]
+    set_aside: SetAside = field(default_factory=SetAside)
 
 
 Saved = SavedFit | SavedPanels
 
 
-def check_replaceable(path: Path) -> None:
+def _check_replaceable(path: Path) -> None:
     """Only an earlier fit is overwritten, and not one that a decision rests on."""
     if not path.exists():
         return
@@ -55,42 +62,70 @@ def check_replaceable(path: Path) -> None:
     if path.is_dir() or path.stat().st_size:
         try:
             read_fit(path)
-        except InputError:
-            raise InputError(f"{path} exists, and is not a saved fit. Use another name.") from None
+        except InputError as error:
+            raise InputError(
+                f"{path} exists, and is not a saved fit that can be read. Use another name."
+            ) from error
 
 
-def write_fit(path: Path, saved: Saved, groups: dict[str, xr.Dataset]) -> None:
-    """Write `saved`, which `read_fit` reads, and `groups`, which are for other programs."""
+def write_fit(path: Path, saved: Saved, groups: dict[str, xr.Dataset], private: bool) -> None:
+    """Write `saved`, which `read_fit` reads, and `groups`, which are for other programs.
+
+    `private` marks the fit of a folder whose other files name no assessor.
+    """
     packer = Packer()
     state = json.dumps(packer.pack(saved), allow_nan=False).encode()
     pools = {STATE: np.frombuffer(state, np.uint8), **packer.pools()}
-    root = xr.Dataset(attrs={**formats.header(formats.FIT), "ermodel_version": __version__})
+    marks = {"ermodel_version": __version__, **({"private": PRIVATE} if private else {})}
+    root = xr.Dataset(attrs={**formats.header(formats.FIT), **marks})
+    image = BytesIO()  # HDF5 crashes when a disk fills up, so it never touches one
+    xr.DataTree.from_dict({"/": root, **groups}).to_netcdf(image, engine="h5netcdf")
+    with h5netcdf.File(image, "r+") as file:
+        _write_pools(file.create_group(GROUP), pools)
     with workshop(path) as bench:
-        made = bench / folder.FIT
-        xr.DataTree.from_dict({"/": root, **groups}).to_netcdf(made, engine="h5netcdf")
-        with h5netcdf.File(made, "a") as file:
-            _write_pools(file.create_group(GROUP), pools)
+        (made := bench / folder.FIT).write_bytes(image.getbuffer())
+        # Last, since a run that replaces the folder from here on takes the workshop away with it.
+        _check_replaceable(path)
         move(made, path)
 
 
 def read_fit(path: Path) -> Saved:
-    if not path.is_file():
-        raise InputError(f"There is no saved fit {path}.")
-    try:
-        with h5netcdf.File(path, "r") as file:
-            version = formats.check_header(path, dict(file.attrs), formats.FIT)
-            pools = {name: pool[...] for name, pool in file[GROUP].variables.items()}
+    with _opened(path) as file:
+        version = formats.check_header(path, dict(file.attrs), formats.FIT)
+        pools = {name: pool[...] for name, pool in file[GROUP].variables.items()}
         state = migrated(json.loads(pools.pop(STATE).tobytes()), version)
         saved = unpack(state, {dtype: pool.astype(dtype) for dtype, pool in pools.items()})
-    except InputError:
-        raise
-    except PermissionError as error:
-        raise InputError(f"There is no permission to read {path}.") from error
-    except (OSError, RuntimeError, LookupError, TypeError, ValueError) as error:
-        raise formats.damaged(path, formats.FIT) from error
     if not isinstance(saved, Saved):
         raise formats.damaged(path, formats.FIT)
     return saved
+
+
+def is_anonymous(results: Path) -> bool:
+    """Whether this folder was written with `anonymise`. Either of its marks may be gone."""
+    if (results / folder.NOTICE).exists():
+        return True
+    if not (results / folder.FIT).exists():
+        return False
+    with _opened(results / folder.FIT) as file:
+        return "private" in file.attrs
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    """Python opens the file, so HDF5's lock for another program that has it open is no obstacle."""
+    if not path.is_file():
+        raise InputError(f"There is no saved fit {path}.")
+    try:
+        with path.open("rb") as opened, h5netcdf.File(opened, "r") as file:
+            yield file
+    except InputError:
+        raise
+    except (PermissionError, BlockingIOError) as error:
+        raise InputError(
+            f"There is no permission to read {path}, or another program has locked it."
+        ) from error
+    except (OSError, RuntimeError, LookupError, OverflowError, TypeError, ValueError) as error:
+        raise formats.damaged(path, formats.FIT) from error
 
 
 def _write_pools(group: Any, pools: Arrays) -> None:

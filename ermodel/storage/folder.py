@@ -1,19 +1,23 @@
 """A results folder: it appears whole or not at all, and a record in it is never replaced."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ermodel.errors import InputError
-from ermodel.storage.staging import move, workshop
+from ermodel.storage.staging import locked, move, workshop
 
 FIT, SUMMARY, REPORT = "fit.nc", "summary.txt", "report.html"
 TABLE, WORKBOOK = "table.csv", "table.xlsx"
 DECISION, CHECKSUM = "decision.json", "decision.sha256"
+POOL, NOTICE = "pool.txt", "PRIVATE.txt"
 DRAW, OUTCOME, OUTCOME_WORKBOOK = "draw.json", "outcome.csv", "outcome.xlsx"
+AFTER_DRAW = (OUTCOME, OUTCOME_WORKBOOK)  # what follows from a draw's record
 
-_REPLACEABLE = {FIT, SUMMARY, REPORT, TABLE, WORKBOOK}
+_DRAWING = ".ermodel-draw"
+_REPLACEABLE = {FIT, SUMMARY, REPORT, TABLE, WORKBOOK, NOTICE}
 _LITTER = {".DS_Store", "Thumbs.db"}  # left by file managers
 
 
@@ -28,9 +32,10 @@ def check_free(folder: Path) -> None:
             "The results folder is made in one piece, so it cannot be the current folder or a "
             f"drive. Name a new one inside it, such as {folder / 'results'}."
         )
-    with workshop(folder):
-        if obstacle := _obstacle(folder):
-            raise InputError(f"{folder} {obstacle}. Name a new folder for the results.")
+    with workshop(folder):  # which shows that it can be written
+        if folder.exists():
+            with _replacing(folder):
+                pass
 
 
 @contextmanager
@@ -42,53 +47,64 @@ def whole_folder(folder: Path) -> Iterator[Path]:
         new.mkdir()
         yield new
         move(new, ready := bench / "ready")  # the slow part, while the old results are in place
-        check_free(folder)  # another run may have finished meanwhile
         place.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            if place.exists():
-                ready.chmod(place.stat().st_mode)
-                place.rename(old)
-            ready.rename(place)
-        finally:
-            if old.exists() and not place.exists():
-                old.rename(place)
-
-
-def check_undrawn(folder: Path) -> None:
-    for name in (DRAW, OUTCOME, OUTCOME_WORKBOOK):
-        if (folder / name).exists():
-            raise _drawn_already(folder / name)
+        with _replacing(folder):  # another run may have finished meanwhile
+            try:
+                if place.exists():
+                    ready.chmod(place.stat().st_mode)
+                    place.rename(old)
+                ready.rename(place)
+            finally:
+                if old.exists() and not place.exists():
+                    old.rename(place)
 
 
 @contextmanager
 def adding_draw(folder: Path, record: bytes) -> Iterator[Path]:
-    """A place for the draw's tables, which then join the folder along with its record."""
-    check_undrawn(folder)
-    path = folder / DRAW
-    with workshop(path) as bench:
-        new, ready = bench / "new", bench / "ready"
-        new.mkdir()
-        (new / DRAW).write_bytes(record)
-        yield new
-        move(new, ready)  # the slow part, before anything shows
-        try:
-            path.touch(exist_ok=False)  # of two draws at once, only one gets past this
-        except FileExistsError:
-            raise _drawn_already(path) from None
-        try:
-            (ready / DRAW).replace(path)
-        finally:
-            if not path.stat().st_size:
-                path.unlink()
-        for table in list(ready.iterdir()):
-            table.replace(folder / table.name)
+    """A place for the files that follow from a draw, which then join the folder after its record.
+
+    The record's arrival is the draw. If the rest is cut short, the same draw completes it.
+    """
+    with locked(folder, folder / f"{_DRAWING}.lock"):
+        _check_drawable(folder, record)
+        for abandoned in folder.glob(f"{_DRAWING}-*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        with workshop(folder.resolve() / DRAW, f"{_DRAWING}-") as bench:
+            new, ready = bench / "new", bench / "ready"
+            new.mkdir()
+            (new / DRAW).write_bytes(record)
+            yield new
+            move(new, ready)  # the slow part, before anything shows
+            (ready / DRAW).replace(folder / DRAW)
+            for name in AFTER_DRAW:
+                if not (folder / name).exists():  # one that is there may have been typed in
+                    (ready / name).replace(folder / name)
 
 
-def _drawn_already(path: Path) -> InputError:
-    return InputError(
-        f"The lottery has been drawn already ({path} exists), and a draw is never overwritten. "
-        "To check it, use verify."
+def _check_drawable(folder: Path, record: bytes) -> None:
+    # Release 0.1.0 could leave an empty record, from a draw that nobody saw.
+    drawn = (folder / DRAW).read_bytes() if (folder / DRAW).exists() else b""
+    present = [name for name in AFTER_DRAW if (folder / name).exists()]
+    whole = len(present) == len(AFTER_DRAW)
+    if (drawn == record and not whole) or not (drawn or present):
+        return
+    remedy = "To check it, use verify."
+    if drawn and not whole:
+        remedy = f"To complete its tables, draw with the public seed that {DRAW} names."
+    raise InputError(
+        f"The lottery has been drawn already ({folder / (DRAW if drawn else present[0])} exists), "
+        f"and a draw is never overwritten. {remedy}"
     )
+
+
+@contextmanager
+def _replacing(folder: Path) -> Iterator[None]:
+    """While this lasts, the folder holds nothing that must be kept, and no other run fills it."""
+    place = folder.resolve()
+    with locked(folder, place.with_name(f".{place.name[:50]}.ermodel-lock")):
+        if obstacle := _obstacle(folder):
+            raise InputError(f"{folder} {obstacle}. Name a new folder for the results.")
+        yield
 
 
 def _obstacle(folder: Path) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any
 from ermodel.errors import InputError
 
 FIT, DECISION, DRAW = "ermodel fit", "ermodel decision record", "ermodel draw record"
-VERSIONS = {FIT: 2, DECISION: 1, DRAW: 1}
+VERSIONS = {FIT: 2, DECISION: 2, DRAW: 1}
 
 
 def header(name: str) -> dict[str, Any]:

@@ -13,6 +13,7 @@ import numpy as np
 from ermodel.errors import InputError
 from ermodel.storage import folder, formats
 from ermodel.storage.classes import stored_name
+from ermodel.storage.pool import pool_file
 from ermodel.storage.values import stored_fields
 
 
@@ -47,6 +48,8 @@ class Record:
 def write_decision(into: Path, record: Record) -> None:
     (into / folder.DECISION).write_bytes(record.data)
     (into / folder.CHECKSUM).write_bytes(f"{record.sha256}  {folder.DECISION}\n".encode())
+    if (content := record.content)["kind"] == "funding":
+        (into / folder.POOL).write_bytes(pool_file(content["units"]))
 
 
 def read_record(path: Path, name: str) -> Record:

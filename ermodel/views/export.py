@@ -8,9 +8,11 @@ from typing import Any
 import pandas as pd
 
 # What a spreadsheet would run as a formula; a plain signed number is harmless.
-_FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?$)\s*[=+\-@]")
+# Text that looks guarded already gets one more apostrophe, so no two labels come out alike.
+_FORMULA = re.compile(r"(?!'*[+-]\d+(\.\d+)?$)'*\s*[=+\-@]")
 # Where the list separator is not a comma, a spreadsheet starts a new cell after these.
-_INNER_FORMULA = re.compile(r"(?<=[;\t\r\n])(?=\"*[=+\-@])")
+_INNER_FORMULA = re.compile(r"(?<=[;\t\r\n])(?='*\"*[=+\-@])")
+_GUARDS = re.compile(r"^'+(?=\s*[=+\-@])|(?<=[;\t\r\n])'+(?=\"*[=+\-@])")
 
 WIDEST_COLUMN = 50  # characters
 TWO_DECIMALS = ("er", "pcer", "cost")
@@ -31,6 +33,11 @@ def as_text(value: object) -> object:
     if not isinstance(value, str):
         return value
     return _INNER_FORMULA.sub("'", f"'{value}" if _FORMULA.match(value) else value)
+
+
+def unguarded(text: str) -> str:
+    """Without any apostrophe before a formula, whether `as_text` or the user put it there."""
+    return _GUARDS.sub("", text)
 
 
 def write_workbook(path: Path, table: pd.DataFrame, sentences: list[str]) -> None:

@@ -1,8 +1,6 @@
 import json
 import re
 import shutil
-import subprocess
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -11,7 +9,7 @@ from ermodel.api.panel import fit_panel
 from ermodel.api.records import draw, verify
 from ermodel.errors import InputError
 from ermodel.storage.records import Record, write_decision
-from tests.calls import call, panel_votes, panels, posterior, skip_reports, votes
+from tests.calls import call, panel_votes, panels, skip_reports, votes
 
 SEED = "4 8 15 16 23 42"
 DECISIONS = {
@@ -196,7 +194,7 @@ def test_panels_verify_together_and_one_at_a_time(tmp_path, monkeypatch, separat
 
 @pytest.mark.parametrize("name", ["decision.json", "draw.json"])
 def test_a_truncated_or_newer_record_gets_a_clear_error(folder, name):
-    edit(folder / name, lambda content: content.update(format_version=2))
+    edit(folder / name, lambda content: content.update(format_version=99))
     with pytest.raises(InputError, match="Upgrade ermodel"):
         verify(folder)
     (folder / name).write_bytes((folder / name).read_bytes()[:500])
@@ -208,21 +206,6 @@ def test_another_fit_in_the_folder_is_noticed(folder, tmp_path):
     fit_panel(votes().assign(grade="4"), best="high", quiet=True).save(tmp_path / "other.nc")
     (tmp_path / "other.nc").replace(folder / "fit.nc")
     assert "data in fit.nc have changed" in problems(folder)
-
-
-@pytest.mark.skipif(not shutil.which("sha256sum"), reason="sha256sum is not installed")
-def test_the_recipe_in_the_manual_gives_the_same_order(tmp_path, monkeypatch):
-    skip_reports(monkeypatch)
-    labels = ["007", "two  words", "Zürich", "研究", "100%s", "a\\nb", "-n", "=1+1", "it's $HOME *"]
-    drawn = posterior([0] * len(labels), labels=labels).fund(4).draw(SEED)
-    drawn.write(out := tmp_path / "out")
-    assert verify(out)
-    (out / "pool.txt").write_text("".join(f"{label}\n" for label in labels), encoding="utf-8")
-    manual = (Path(__file__).parents[2] / "docs" / "lottery.md").read_text(encoding="utf-8")
-    recipe = next(b for b in re.findall(r"```sh\n(.*?)```", manual, re.S) if "pool.txt" in b)
-    printed = subprocess.run(["sh", "-c", recipe], cwd=out, capture_output=True, check=True).stdout
-    order = [line.split(" ", 1)[1] for line in printed.decode().splitlines()]
-    assert (order[:4], order[4:]) == (drawn.winners, drawn.reserve)
 
 
 @pytest.mark.parametrize(

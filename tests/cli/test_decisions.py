@@ -131,9 +131,10 @@ def test_an_unconverged_fit_is_saved_but_decides_only_if_the_user_insists(ermode
     assert "NOT CONVERGED" in ermodel("draw yes --public-seed x")[1]
 
 
-def test_deciding_again_names_those_who_are_back_in_the_running(ermodel):
+def test_decide_keeps_withdrawals_unless_told_otherwise(ermodel):
     call().fund(5, withdraw=["P01", "P03"], prefunded="P02").write("first")
-    assert "competing here: P01, P02." in ermodel("decide first --fund 5 --withdraw P03")[1]
+    out = ermodel("decide first --fund 5 --reinstate P03")[1]
+    assert all(said in out for said in ("beforehand: P02.", "ranks: P01.", "aside: P03."))
 
 
 def test_a_changed_cost_is_named_beside_a_changed_vote(ermodel):

@@ -79,7 +79,7 @@ def test_a_model_of_ones_own_is_saved_without_its_code_and_cannot_draw_more(tmp_
 
 def test_xarray_and_arviz_open_the_file(saved):
     with xr.open_datatree(saved) as tree:
-        assert (tree.attrs["format"], tree.attrs["format_version"]) == ("ermodel fit", 1)
+        assert (tree.attrs["format"], tree.attrs["format_version"]) == ("ermodel fit", 2)
         assert list(tree["table"]["proposal"].values) == list(call().table["proposal"])
         theta = call().idata["posterior"]["theta"]
         xr.testing.assert_allclose(tree["posterior"]["theta"], theta, atol=1e-6)
@@ -119,7 +119,7 @@ def test_one_damaged_number_is_noticed(saved, tmp_path):
 
 def test_a_newer_format_or_another_file_gets_a_clear_error(saved, tmp_path):
     with h5py.File(shutil.copy(saved, tmp_path / "new.nc"), "a") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 99
     xr.Dataset({"x": ("i", [1])}).to_netcdf(tmp_path / "other.nc", engine="h5netcdf")
     for name, message in [("new", "Upgrade"), ("other", "not an ermodel fit"), ("no", "no saved")]:
         with pytest.raises(InputError, match=message):

@@ -6,11 +6,10 @@ import pytest
 from ermodel.api.records import draw, verify
 from ermodel.api.saved import load
 from ermodel.errors import InputError
-from ermodel.storage.folder import adding_draw
 from tests.calls import posterior, skip_reports
 
 RANKING = {"fit.nc", "report.html", "summary.txt", "table.csv", "table.xlsx"}
-DECISION = RANKING | {"decision.json", "decision.sha256"}
+DECISION = RANKING | {"decision.json", "decision.sha256", "pool.txt"}
 DRAWN = DECISION | {"draw.json", "outcome.csv", "outcome.xlsx"}
 
 
@@ -66,17 +65,6 @@ def test_nothing_overwrites_a_record_or_a_draw(ranking, tmp_path):
         assert contents(tmp_path) == before
 
 
-def test_of_two_draws_at_once_the_first_to_finish_stands(ranking, tmp_path):
-    decision = ranking.fund(2)
-    decision.write(out := tmp_path / "out")
-    with (
-        pytest.raises(InputError, match="drawn already"),
-        adding_draw(out, decision.draw("slow").record.data),
-    ):
-        draw(out, "quick")
-    assert verify(out, public_seed="quick")
-
-
 def test_a_record_that_appears_during_a_run_is_kept(ranking, tmp_path, monkeypatch):
     def meanwhile(*_, **__):
         out.mkdir()
@@ -127,7 +115,7 @@ def test_an_interrupted_run_leaves_things_as_they_were(
 def test_an_interrupted_draw_leaves_no_trace(ranking, tmp_path, monkeypatch, step):
     ranking.fund(2).write(tmp_path / "out")
     before, replace = contents(tmp_path), Path.replace
-    if step == "replace":  # when the record's name has been claimed
+    if step == "replace":  # the last moment before the draw shows
         monkeypatch.setattr(
             Path, "replace", lambda p, to: interrupt() if p.name == "draw.json" else replace(p, to)
         )

@@ -6,6 +6,7 @@ from typing import Any
 
 from ermodel import __version__
 from ermodel.errors import InputError
+from ermodel.results.anonymity import anonymous
 from ermodel.results.decision import Decision
 from ermodel.results.draw import Draw
 from ermodel.results.flags import Naming
@@ -13,7 +14,6 @@ from ermodel.results.result import Result
 from ermodel.results.table import split_info
 from ermodel.storage.staging import move, workshop
 from ermodel.tables import League, Survey, Votes
-from ermodel.views.anonymity import Censor
 from ermodel.views.pages import opening, sections
 from ermodel.views.pages.brief import brief
 from ermodel.views.pages.grids import Grid, plain_grid
@@ -39,14 +39,13 @@ def write_report(result: Result, path: Path, anonymise: bool) -> None:
         move(made, path)
 
 
-def report(result: Result, anonymise: bool) -> str:
+def report(original: Result, anonymise: bool) -> str:
+    result = anonymous(original) if anonymise else original
     parts = subjects(result)
     if not parts or parts[0].fit is None:
-        return brief(result, anonymise)
-    decided: Any = result.decision if isinstance(result, Draw) else result
-    data = getattr(decided, "ranking", decided).data
-    censor, fits = Censor(data if anonymise else None), per_fit(parts)
-    account = censor.account(data.account)
+        return brief(result)
+    data, fits = _data(result), per_fit(parts)
+    account = data.account
     kinds = gallery(parts[0])[: None if len(parts) <= FULLY_ILLUSTRATED else 1]
     drawn = parts if len(parts) <= ILLUSTRATED else []
     few = len(fits) <= FULLY_ILLUSTRATED
@@ -55,27 +54,29 @@ def report(result: Result, anonymise: bool) -> str:
         version=__version__,
         noun=parts[0].noun,
         source=Path(account.source).name,
-        anonymised=censor.active,
         title=opening.title(result),
         warnings=[opening.about(f, str(f.fit.diagnostics)) for f in fits if not f.converged],
         findings=opening.findings(result, parts, account.not_ranked),
         groups=opening.groups(parts),
         size=opening.size_blocks(parts[0]),
-        grid=_table(result, parts, data, censor),
+        grid=_table(result, parts, data),
         plots=_each(drawn, lambda part: [Block(pictures=pictures(part, kinds))]),
         account=account.lines(),
-        reviews=_each(fits, lambda part: sections.reviews(part, anonymise, few)),
+        reviews=_each(fits, lambda part: sections.reviews(part, few)),
         verdicts=[_verdict(fit, [p for p in parts if p.fit is fit.fit]) for fit in fits],
         diagnostics=_each(fits, lambda part: sections.diagnostics(part, few)),
         **_method(parts, fits, data),
-        hashes=_hashes(result, data),
+        hashes=_hashes(original),
     )
 
 
-def _table(result: Result, parts: list[Subject], data: Any, censor: Censor) -> Grid:
+def _data(result: Result) -> Any:
+    decided: Any = result.decision if isinstance(result, Draw) else result
+    return getattr(decided, "ranking", decided).data
+
+
+def _table(result: Result, parts: list[Subject], data: Any) -> Grid:
     (own, info), decision = split_info(result.table, data.units), parts[0].decision
-    if censor.active:
-        info = info.fillna("").map(censor.text).rename(columns=censor.text)
     if type(data) not in FAMILIES:  # given draws have no raw values
         own = own.drop(columns="raw")
     count = decision.count if isinstance(decision, Naming) else parts[0].focus
@@ -105,7 +106,7 @@ def _method(parts: list[Subject], fits: list[Subject], data: Any) -> dict[str, A
     }
 
 
-def _hashes(result: Result, data: Any) -> dict[str, str]:
+def _hashes(result: Result) -> dict[str, str]:
     hashes = {}
     if isinstance(result, Draw):
         hashes["SHA-256 of the decision record"] = result.decision_record.sha256
@@ -113,7 +114,7 @@ def _hashes(result: Result, data: Any) -> dict[str, str]:
         hashes["SHA-256 of the draw record"] = result.record.sha256
     elif isinstance(result, Decision):
         hashes["SHA-256 of the decision record"] = result.record.sha256
-    return {**hashes, "SHA-256 of the data": data.sha256()}
+    return {**hashes, "SHA-256 of the data": _data(result).sha256()}
 
 
 def _each(parts: list[Subject], make: Callable[[Subject], list[Block]]) -> dict[str, list[Block]]:

@@ -10,7 +10,6 @@ from ermodel.results import evidence
 from ermodel.results.coverage import Coverage
 from ermodel.tables import Votes
 from ermodel.tables.wording import counted, listing
-from ermodel.views.anonymity import anonymous
 from ermodel.views.pages.grids import Grid, grid
 from ermodel.views.pages.pictures import Picture, pictures
 from ermodel.views.plots.kinds import has_chains
@@ -57,15 +56,14 @@ class Block:
     grid: Grid | None = None
 
 
-def reviews(subject: Subject, anonymise: bool, illustrated: bool) -> list[Block]:
+def reviews(subject: Subject, illustrated: bool) -> list[Block]:
     fit = subject.fit
     reliability = Block(sentences=fit.reliability().findings)
     if not isinstance(fit.data, Votes):
         return [reliability]
     assessors = fit.assessors()
-    table = anonymous(assessors.table) if anonymise else assessors.table
-    plots = pictures(subject, ("leniency",) * illustrated, anonymise=anonymise)
-    table = table.rename(columns=_as_words)
+    plots = pictures(subject, ("leniency",) * illustrated)
+    table = assessors.table.rename(columns=_as_words)
     shown = grid(table, dict.fromkeys(table.select_dtypes("float").columns, "{:z.2f}"))
     sentences = list(map(_as_words, assessors.findings))
     return [reliability, _design(fit.design()), Block("Assessors", sentences, plots, shown)]

@@ -5,9 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
 from ermodel.arrays import Floats, Ints
+from ermodel.results.anonymity import anonymous
 from ermodel.tables import Scale
 from ermodel.tables.wording import counted
-from ermodel.views.anonymity import anonymous
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import INK
 from ermodel.views.plots.intervals import Intervals, direction
@@ -59,9 +59,9 @@ def votes(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
 
 
 def leniency(sheet: SubFigure, subject: Subject, *, anonymise: bool = False) -> float:
-    table = subject.fit.assessors().table
+    table = (anonymous(subject.fit) if anonymise else subject.fit).assessors().table
     count = len(table)
-    names = (anonymous(table) if anonymise else table)["assessor"].tolist()
+    names = table["assessor"].tolist()
     mean, *ends = (table[f"leniency{end}"].to_numpy() for end in ("", "_low", "_high"))
     bars = Intervals(mean, ends, None, np.full(count, ""))
 

@@ -1,0 +1,117 @@
+"""Who the assessors are, and the votes without their names."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from ermodel.tables.account import Account
+from ermodel.tables.votes import Votes
+from ermodel.tables.wording import fold
+
+WITHHELD = "[withheld]"
+WORD = re.compile(r"[^\W_]+")
+IMPERSONAL = {"assessor", "reviewer", "referee", "voter", "score", "grade", "vote", "the", "of"}
+SELECTING = ("drop", "keep", "sheet", "where")  # options that pick by any label, a person's too
+ANONYMOUS = (
+    "Assessors are numbered, kindest first, and their names are withheld. So is the full account "
+    "of what was read, which quotes the input."
+)
+
+
+class People:
+    """Everyone whom the input names as an assessor, whether or not a vote of theirs counts."""
+
+    def __init__(self, votes: Votes) -> None:
+        self._votes = votes
+
+    def anonymous(self, numbers: Mapping[str, str]) -> Votes:
+        """The votes with `numbers` for names, and with an account made afresh from them."""
+        votes, info = self._votes, self._votes.units.info
+        if not info.empty:
+            titles = _distinct([self._withheld(str(name)) for name in info])
+            info = info.map(self._withheld, na_action="ignore").set_axis(titles, axis="columns")
+        unnamed = replace(
+            votes,
+            assessors=tuple(numbers[name] for name in votes.assessors),
+            units=replace(votes.units, info=info),
+        )
+        account = Account(
+            "",
+            facts=(unnamed.describe(), unnamed.scale.describe()),
+            left_out=votes.account.nameless,
+            notes=(ANONYMOUS,),
+            not_ranked=votes.account.not_ranked,
+        )
+        return replace(unnamed, account=account)
+
+    def private_options(self) -> list[str]:
+        """The reading options that name an assessor, or may."""
+        account = self._votes.account
+        return [
+            name
+            for name, value in sorted(account.options.items())
+            if any(self._gives_away(name, text) for text in _texts(value))
+        ]
+
+    def _gives_away(self, option: str, text: str) -> bool:
+        if option == "assessor_columns" and _telling(text):  # even the start of a name
+            return True
+        if option in SELECTING and not self._votes.account.people:  # a fit of version 1
+            return True
+        label = option in (*SELECTING, "assessor_columns") and fold(text.rpartition("/")[2])
+        return label in self._labels or bool(_telling(text) & self._words)
+
+    def _withheld(self, text: str) -> str:
+        if fold(text) in self._labels and not text.isdigit():
+            return WITHHELD
+        return WORD.sub(lambda word: WITHHELD if _bare(word[0]) in self._words else word[0], text)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        votes = self._votes
+        if votes.account.people:
+            return set(votes.account.people)
+        prefixes = {*votes.panels, *votes.units.names}  # which some names begin with
+        named = [*votes.assessors, *votes.account.options.get("drop", ())]
+        return {_without(prefixes, name) for name in named}
+
+    @cached_property
+    def _labels(self) -> set[str]:
+        return set(map(fold, self._names)) - {""}
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set().union(*map(_telling, self._names))
+
+
+def _texts(value: Any) -> list[str]:
+    """Every text within an option's value."""
+    if isinstance(value, Mapping):
+        value = list(value.items())
+    if isinstance(value, list | tuple):
+        return [text for item in value for text in _texts(item)]
+    return [value] if isinstance(value, str) else []
+
+
+def _distinct(titles: list[str]) -> list[str]:
+    return [f"{own} {n}" if titles.count(own) > 1 else own for n, own in enumerate(titles, 1)]
+
+
+def _without(prefixes: set[str], name: str) -> str:
+    cuts = (slash.start() for slash in re.finditer("/", name))
+    return name[max((cut + 1 for cut in cuts if name[:cut] in prefixes), default=0) :]
+
+
+def _bare(word: str) -> str:
+    """Without case or accents, which differ between the places where a name is typed."""
+    letters = unicodedata.normalize("NFKD", word.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def _telling(name: str) -> set[str]:
+    """The words that could give a person away: not numbers, nor single initials."""
+    words = set(map(_bare, WORD.findall(name))) - IMPERSONAL
+    return {word for word in words if not word.isdigit() and len(word.encode()) > 1}
