@@ -5,6 +5,7 @@ from dataclasses import replace
 from ermodel.errors import InputError
 from ermodel.reading import options
 from ermodel.reading.estimates import read_estimates
+from ermodel.reading.events import read_events
 from ermodel.reading.labels import labelled_rows
 from ermodel.reading.log import Log
 from ermodel.reading.measures import Entries
@@ -16,7 +17,6 @@ from ermodel.reading.sources import FileOrFrame
 from ermodel.reading.sources.table import Table
 from ermodel.tables.league import League
 from ermodel.tables.options import BEST, choice, given, require_best
-from ermodel.tables.readers.events import read_events
 from ermodel.tables.wording import option, quoted
 
 # For each kind of measure, the columns that can say how precise it is. A size goes with any.

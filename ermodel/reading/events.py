@@ -7,10 +7,10 @@ import numpy as np
 
 from ermodel.arrays import Bools, Floats
 from ermodel.errors import InputError
+from ermodel.reading.cells import is_missing
+from ermodel.reading.measures import Entries, Groups
 from ermodel.tables.account import Account
 from ermodel.tables.league import League, Risks
-from ermodel.tables.readers.cells import is_missing
-from ermodel.tables.readers.measures import Entries, Groups
 from ermodel.tables.scale import Best
 from ermodel.tables.wording import counted, option, quote
 
