@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ermodel.errors import InputError
@@ -99,7 +100,8 @@ class Draw(Result):
 
     @cached_property
     def _table(self) -> pd.DataFrame:
-        kinds = {"outcome": "str", "draw_order": "Int64", "ticket": "str"}
+        text = pd.StringDtype(na_value=np.nan)  # pandas 2 takes "str" to mean that None is "None"
+        kinds: dict[str, Any] = {"outcome": text, "draw_order": "Int64", "ticket": text}
         drawn = pd.DataFrame(self._drawn["units"])[list(kinds)].astype(kinds)
         titles = {name: info_title(name, [*kinds, *self._before]) for name in kinds}
         before = self._before.rename(columns=titles)
