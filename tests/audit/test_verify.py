@@ -224,7 +224,7 @@ def test_an_edited_figure_of_a_rejected_proposal_is_named(folder, name, column):
 
 
 def test_a_fit_of_the_same_votes_that_was_made_otherwise_is_noticed(folder, tmp_path):
-    fit_panel(votes(), best="high", leniency="learned", seed=5, quiet=True).save(tmp_path / "a.nc")
+    fit_panel(votes(), best="high", leniency="fixed", seed=5, quiet=True).save(tmp_path / "a.nc")
     (tmp_path / "a.nc").replace(folder / "fit.nc")
     assert all(f"The {part} of" in problems(folder) for part in ("leniency", "seed"))
 

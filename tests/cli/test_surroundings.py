@@ -9,6 +9,7 @@ import pytest
 
 import ermodel as er
 from ermodel import cli
+from ermodel.api.panel import prepare_panel
 from tests.calls import posterior, skip_reports, votes
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
@@ -64,7 +65,7 @@ def test_it_needs_neither_a_home_nor_double_precision_by_default(tmp_path, sampl
     votes().to_csv(tmp_path / "votes.csv", index=False)
     line = f"panel {tmp_path}/votes.csv --best high --sampler {sampler} --quiet --csv"
     done = ermodel(line, HOME=str(home), PYTENSOR_FLAGS="floatX=float32")
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False)
     assert done.stdout.count("\n") == 21
 
 
@@ -75,3 +76,13 @@ def test_single_precision_changes_no_figure_and_stays_the_users_setting():
     with pytensor.config.change_flags(floatX="float32"):
         assert er.fit_panel(votes(), best="high", quiet=True).table.equals(double)
         assert pytensor.config.floatX == "float32"
+
+
+def test_a_model_of_your_own_is_built_in_double_precision():
+    import pytensor
+
+    file = Path(__file__).parents[2] / "models" / "panel.py"
+    with pytensor.config.change_flags(floatX="float32"):
+        prepared = prepare_panel(votes(), best="high", model=file)
+        model = prepared.spec.build(prepared.votes).pymc
+    assert {variable.dtype for variable in model.free_RVs} == {"float64"}

@@ -58,9 +58,11 @@ class Own(Model):
         return {rv.name: values[rv].eval(mode="FAST_COMPILE") for rv in self.pymc.observed_RVs}
 
     def log_likelihood(self, parameters: Arrays) -> Arrays:
-        from ermodel.models.imports import pm
+        from ermodel.models.imports import double_precision, pm
 
-        return self._each_draw([pm.logp(rv, v) for rv, v in self._observations()], parameters, 0)
+        with double_precision():
+            densities = [pm.logp(rv, value) for rv, value in self._observations()]
+        return self._each_draw(densities, parameters, 0)
 
     def predict(self, parameters: Arrays, rng: np.random.Generator) -> Arrays:
         return self._each_draw(self.pymc.observed_RVs, parameters, int(rng.integers(2**31)))
@@ -96,12 +98,13 @@ def votes_frame(votes: Votes) -> pd.DataFrame:
 
 
 def _call(function: Callable[..., Any], name: str, votes: Votes) -> Any:
-    from ermodel.models.imports import pm
+    from ermodel.models.imports import double_precision, pm
 
     scale = {"low": votes.scale.low, "high": votes.scale.high}
     wanted = {key: scale[key] for key in inspect.signature(function).parameters if key in scale}
     try:
-        model = function(votes_frame(votes), **wanted)
+        with double_precision():
+            model = function(votes_frame(votes), **wanted)
     except Exception as error:
         raise InputError(f"The model {name} raised {type(error).__name__}: {error}") from error
     if not isinstance(model, pm.Model):
