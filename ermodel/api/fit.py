@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from ermodel.errors import InputError
 from ermodel.models.base import Spec
-from ermodel.reading import FileOrFrame
+from ermodel.reading import COMMON, FileOrFrame
 from ermodel.results.fit import Data
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.posterior import Posterior
@@ -23,7 +23,7 @@ def fit(data: Data, spec: Spec, settings: Settings) -> Ranking:
 
 def read(reader: Callable[..., Table], source: FileOrFrame, options: dict[str, Any]) -> Table:
     """Read with the options that a fit has left over, none of which may be unknown."""
-    known = inspect.signature(reader).parameters
+    known = {*inspect.signature(reader).parameters, *COMMON} - {"source", "common"}
     if unknown := [name for name in options if name not in known]:
         names = [*known, *(field.name for field in fields(Settings))]
         raise InputError(f"There is no option {unknown[0]!r}.{nearest(unknown[0], names)}")

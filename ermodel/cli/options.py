@@ -1,5 +1,6 @@
 """Groups of options that several commands share. Each is named as in the API."""
 
+import re
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -28,6 +29,8 @@ def take_source(options: Options, example: Callable[[], tuple[Any, Options]]) ->
 
 
 def add_source(parser: ArgumentParser) -> None:
+    # argparse would take a value such as -3-3 for an option, and has no public setting for it.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     parser.add_argument("file", nargs="?", metavar="FILE", help="a CSV file or a workbook")
     add = parser.add_argument_group("reading").add_argument
     add("--example", action="store_true", help="use a simulated table instead of FILE")
@@ -35,6 +38,8 @@ def add_source(parser: ArgumentParser) -> None:
     add("--where", action="append", metavar="COL=VALUE", help="read only these rows (repeatable)")
     add("--drop", action="append", metavar="LABEL", help="leave out a label (repeatable)")
     add("--keep", action="append", metavar="LABEL", help="keep a label that looks like a total")
+    add("--missing", action="append", metavar="CODE", help="a code for no value (repeatable)")
+    add("--encoding", metavar="NAME", help="of text files, as cp1250, if labels look wrong")
     add("--info", metavar="FILE[:SHEET]", help="join titles, amounts and the like by label")
 
 

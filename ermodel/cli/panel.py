@@ -18,10 +18,12 @@ def register(commands: Any) -> None:
     for role in ("proposal", "assessor", "grade", "panel"):
         add(f"--{role}", metavar="COL", help=f"the {role} column, if its name does not say so")
     add("--assessor-columns", metavar="PATTERN", help="a wide sheet's grade columns: 'voter*'")
+    add("--proposal-columns", metavar="PATTERN", help="the same, where each row is an assessor")
     add("--best", choices=["high", "low"], help="which end of numeric grades is best")
-    add("--scale", help="the range, as 1-9, or the letters from worst to best, as E,D,C,B,A")
+    add("--scale", help="1-9, letters from worst to best (C,B,A), or by criterion (A=0-5,B=0-9)")
     add("--no-vote", action="append", metavar="VALUE", help="a code for no vote (repeatable)")
     add("--repeated-votes", action="store_true", help="an assessor may vote twice on a proposal")
+    add("--last-vote-by", metavar="COL", help="keep each assessor's last vote, by these times")
     add("--criteria", metavar="A=0.5,B=0.5", help="columns to combine into a grade, with weights")
     add("--separate-panels", action="store_true", help="give each panel its own ranking and line")
     add(

@@ -1,6 +1,7 @@
 """The cells of one column, or of several in turn, read as numbers."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,20 +11,24 @@ import numpy as np
 
 from ermodel.arrays import Bools, Floats
 from ermodel.errors import InputError
+from ermodel.reading.log import ask
 from ermodel.reading.sources.column import TextColumn
 from ermodel.reading.sources.table import Position, Table
-from ermodel.tables.notation import doubtful_mark, number, proven_mark
-from ermodel.tables.wording import counted, listing, quote
+from ermodel.reading.sources.workbook import UNCALCULATED
+from ermodel.tables.notation import any_number, doubtful_mark, number, proven_mark
+from ermodel.tables.wording import counted, fold, listing, option, quote
 
 MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "nan", "<na>", "null", "none", "missing", "-", "--", "–", "—", "."]
 )
-LONGEST_MISSING = 7
+_ERROR = re.compile(rf"#N/A|#NAME\?|#(?:DIV/0|REF|VALUE|NUM|NULL|SPILL|CALC)!|{UNCALCULATED}")
+# A number and its meaning, as in "8: good", "8 - good" or "8 (good)"; but not "4 (or 5)".
+_LABELLED = re.compile(r"([+−-]?[\d.,]+) *(?:[:=] *[^\d ].*|[-–(] *[^\W\d]\D*)", re.DOTALL)
 
 
 def is_missing(text: str) -> bool:
     """Whether a cell says that there is no value."""
-    return len(text) <= LONGEST_MISSING and text.lower() in MISSING
+    return text.lower() in MISSING
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +37,38 @@ class Cells:
 
     table: Table
     names: Sequence[str]
+    labelled: bool = False  # words may follow a number
 
     @cached_property
     def column(self) -> TextColumn:
         """All the cells."""
         return TextColumn.stack([self.table[name] for name in self.names])
+
+    @cached_property
+    def coded(self) -> Bools:
+        """Which cells hold one of the user's own codes for no value."""
+        words, values = set(map(fold, self.table.missing)), set(map(any_number, self.table.missing))
+        values = {value for value in values if not math.isnan(value)}
+        return self.column.matches(
+            lambda text: words and (fold(text) in words or any_number(self._bare(text)) in values)
+        )
+
+    @property
+    def missing(self) -> Bools:
+        """Which cells say that there is no value."""
+        return self.coded | self.column.matches(is_missing)
+
+    def _bare(self, text: str) -> str:
+        return match[1] if self.labelled and (match := _LABELLED.fullmatch(text)) else text
+
+    def check_calculated(self) -> None:
+        """Stop at a formula that has no result, be it an error or never calculated."""
+        if "#" in "".join(self.column.texts):
+            for cell in np.flatnonzero(self.column.matches(_ERROR.fullmatch) & ~self.coded)[:1]:
+                ask(
+                    f"{self.quoted(cell)} stands for a formula with no result. Correct it, or "
+                    "open the file in a spreadsheet, recalculate it and save it."
+                )
 
     def quoted(self, cell: Position) -> str:
         """A cell's place and text."""
@@ -62,8 +94,12 @@ class Cells:
         """Each cell's value, NaN if missing. Any other text is refused."""
         values = self.lenient_numbers(whole=whole, percent=percent)
         unread = np.isnan(values)
-        unread[unread] = ~self.column.take(unread).matches(is_missing)
-        self.refuse(unread, "is not a number. Correct it, or leave it blank if there is no value.")
+        if unread.any():
+            self.check_calculated()
+            self.refuse(
+                unread & ~self.missing,
+                f"is not a number. Correct it or, if it is a code, list it in {option('missing')}.",
+            )
         self.refuse(np.abs(values) > 1e100, "is too large. Correct it, or use larger units.")
         return values
 
@@ -79,9 +115,12 @@ class Cells:
     def lenient_numbers(self, *, whole: bool = False, percent: bool = False) -> Floats:
         """Each cell's value, NaN if it is not a number."""
         texts = self.column.texts.tolist()
+        texts = list(map(self._bare, texts)) if self.labelled else texts
+        for code in np.unique(self.column.codes[self.coded]):
+            texts[code] = ""
         joined = "".join(texts)
         if percent and "%" in joined:
-            signed = self.column.matches(lambda text: text.endswith("%") or is_missing(text))
+            signed = self.column.matches(lambda text: text.endswith("%")) | self.missing
             self.refuse(~signed, "has no % sign, unlike other cells. Write them all one way.")
             texts = [text.removesuffix("%").rstrip() for text in texts]
         has_marks = "." in joined or "," in joined

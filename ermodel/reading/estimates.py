@@ -1,6 +1,7 @@
 """League tables of estimates: with standard errors, as means with SDs, or as individuals."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
 
@@ -16,23 +17,52 @@ from ermodel.tables.wording import counted, option
 # The units, each one's estimate, standard error and size, and how those came about.
 Summary = tuple[Units, Floats, Floats, Floats | None, str]
 _ASK = (
-    f"Name a column of standard errors with {option('se')}, or {option('sd')} and {option('size')}."
+    f"Name a column of standard errors with {option('se')}, an interval's limits with "
+    f"{option('lower')} and {option('upper')}, or {option('sd')} and {option('size')}."
 )
+LOPSIDED = 1.5  # the typical ratio of the two arms beyond which intervals are not normal ones
 
 
-def read_estimates(entries: Entries, best: Best) -> League:
+def read_estimates(entries: Entries, best: Best, confidence: float) -> League:
     """A league with the normal likelihood."""
     values = entries.cells("estimate").numbers(percent=True)
     usable = entries.present("estimate", values)
-    form = _with_se if "se" in entries.columns else _with_sd if "sd" in entries.columns else _pooled
-    units, observed, se, size, how = form(entries, values, usable)
+    if "se" in entries.columns:
+        summary = _with_se(entries, values, entries.positive("se", usable, percent=True), usable)
+    elif "lower" in entries.columns:
+        summary = _with_se(
+            entries, values, _from_limits(entries, values, usable, confidence), usable
+        )
+    else:
+        summary = (_with_sd if "sd" in entries.columns else _pooled)(entries, values, usable)
+    units, observed, se, size, how = summary
     account = Account(entries.source, (f"{counted(len(units), 'unit')}, {how}.",))
     return League(units, "normal", observed, se, size, None, best, account)
 
 
-def _with_se(entries: Entries, values: Floats, usable: Bools) -> Summary:
+def _from_limits(entries: Entries, values: Floats, usable: Bools, confidence: float) -> Floats:
+    """The standard errors behind normal intervals."""
+    below, above = (
+        sign * (entries.cells(role).numbers(percent=True) - values)
+        for role, sign in (("lower", -1), ("upper", 1))
+    )
+    entries.cells("estimate").refuse(
+        usable & ~((below >= 0) & (above >= 0) & (below + above > 0)),
+        f"is not within an interval from {option('lower')} to {option('upper')}. Correct it.",
+    )
+    if (np.maximum(below, above) > LOPSIDED * np.minimum(below, above))[
+        usable
+    ].sum() > usable.sum() / 2:
+        raise InputError(
+            f"{entries.source}: most intervals are lopsided, so they give no standard error. For "
+            f"ratios, give the logarithms of all three columns; for counts, use {option('events')}."
+        )
+    entries.roster.log.notes.append(f"The limits were read as {100 * confidence:g}% intervals.")
+    return (below + above) / (2 * NormalDist().inv_cdf((1 + confidence) / 2))
+
+
+def _with_se(entries: Entries, values: Floats, se: Floats, usable: Bools) -> Summary:
     entries.check_one_row_each()
-    se = entries.positive("se", usable, percent=True)
     size = entries.positive("size", usable) if "size" in entries.columns else None
     entries.check_sums(*([values, se] if size is None else [size]))
     groups = entries.groups(usable)

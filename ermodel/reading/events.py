@@ -7,7 +7,6 @@ import numpy as np
 
 from ermodel.arrays import Bools, Floats
 from ermodel.errors import InputError
-from ermodel.reading.cells import is_missing
 from ermodel.reading.measures import Entries, Groups
 from ermodel.tables.account import Account
 from ermodel.tables.league import League, Risks
@@ -19,6 +18,7 @@ BASELINES = ("expected", "expected_percent", "exposure")
 _EXPOSURE = re.compile(r"exposure|population|person|years|months|days|hours|area|effort|at.?risk")
 _PERCENT = re.compile(r"%|percent|pct")
 FAR = 2  # the factor between total events and total expected that calls for an explanation
+_OR_ADD = f" To add up a unit's rows, set {option('add_rows')}."
 
 
 def read_events(entries: Entries, best: Best) -> League:
@@ -29,7 +29,7 @@ def read_events(entries: Entries, best: Best) -> League:
     if baseline:
         return _poisson(entries, events, usable, baseline, best)
     if "size" in entries.columns:
-        entries.check_one_row_each()
+        entries.check_one_row_each(_OR_ADD)
         usable &= ~_no_cases(entries, events, "size")
         size = entries.positive("size", usable, whole=True)
         _check_sizes(entries, events, size)
@@ -45,10 +45,9 @@ def read_events(entries: Entries, best: Best) -> League:
 
 def _events(entries: Entries) -> Floats:
     cells = entries.cells("events")
-    texts = cells.column.texts
-    if all(text.lower() in ANSWERS or is_missing(text) for text in texts):
-        return np.array([ANSWERS.get(text.lower(), np.nan) for text in texts])[cells.column.codes]
-    return cells.counts()
+    answers = np.array([ANSWERS.get(text.lower(), np.nan) for text in cells.column.texts])
+    answers = answers[cells.column.codes]
+    return answers if cells.missing[np.isnan(answers)].all() else cells.counts()
 
 
 def _no_cases(entries: Entries, events: Floats, role: str) -> Bools:
@@ -56,7 +55,9 @@ def _no_cases(entries: Entries, events: Floats, role: str) -> Bools:
     empty = (events == 0) & (entries.cells(role).numbers(whole=role == "size", percent=True) == 0)
     if empty.any():
         places = entries.roster.table.places(np.flatnonzero(empty))
-        entries.log.left_out.append(f"{places}: left out, as {quote(entries.columns[role])} is 0.")
+        entries.roster.log.left_out.append(
+            f"{places}: left out, as {quote(entries.columns[role])} is 0."
+        )
     return np.asarray(empty)
 
 
@@ -80,7 +81,7 @@ def _poisson(entries: Entries, events: Floats, usable: Bools, role: str, best: B
     if _are_individuals(entries, events, role):
         cases, expected = np.ones(len(events)), _risks(entries, usable, role)
     else:
-        entries.check_one_row_each()
+        entries.check_one_row_each(_OR_ADD)
         usable = usable & ~_no_cases(entries, events, role)
         size = entries.positive("size", usable) if "size" in entries.columns else None
         expected = _expected(entries, events, usable, role, size)
@@ -95,7 +96,7 @@ def _poisson(entries: Entries, events: Floats, usable: Bools, role: str, best: B
         _check_totals(entries, role, math.fsum(observed), math.fsum(expected))
         against = f"against {expected.sum():,.1f} expected"
     account = Account(entries.source, (f"{_counts(observed)} {against}{_origin(entries)}.",))
-    size = expected if size is None else groups.value(size)
+    size = expected if size is None else groups.sum(size)
     return League(
         groups.units, "poisson", observed, None, size, expected, best, account, is_exposure, risks
     )
@@ -111,7 +112,12 @@ def _case_risks(groups: Groups, expected: Floats, cases: Floats) -> Risks | None
 
 def _are_individuals(entries: Entries, events: Floats, role: str) -> bool:
     """Events of 0 or 1, on many rows for each unit or beside what could be one person's risk."""
-    if "size" in entries.columns or entries.rows_per_unit == 1 or (events > 1).any():
+    if (
+        "size" in entries.columns
+        or entries.add_rows
+        or entries.rows_per_unit == 1
+        or (events > 1).any()
+    ):
         return False
     values = entries.cells(role).numbers(percent=True)
     return entries.rows_per_unit >= 3 or role == "expected_percent" or not (values > 1).any()
@@ -180,4 +186,6 @@ def _counts(observed: Floats) -> str:
 
 
 def _origin(entries: Entries) -> str:
+    if entries.add_rows:
+        return ", adding up each unit's rows"
     return ", from a row for each individual" if entries.rows_per_unit > 1 else ""

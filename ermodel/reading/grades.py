@@ -2,38 +2,38 @@
 
 import math
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Set
 
 import numpy as np
 
 from ermodel.arrays import Bools, Floats
 from ermodel.errors import InputError
 from ermodel.reading.cells import MISSING, Cells
-from ermodel.reading.log import Log
+from ermodel.reading.log import Log, ask
 from ermodel.reading.options import comma_list
-from ermodel.tables.notation import any_number, number, plain
+from ermodel.reading.sources.column import TextColumn
+from ermodel.reading.strays import strays
+from ermodel.tables.notation import number, plain
 from ermodel.tables.options import require_best
 from ermodel.tables.scale import Best, Scale
 from ermodel.tables.values import texts_of
-from ermodel.tables.wording import fold, option, quoted
+from ermodel.tables.wording import fold, option, quote, quoted
 
 SNSF = ("D", "C", "BC", "B", "AB", "A")
 NO_VOTE = MISSING | {
     *("coi", "c.o.i.", "conflict", "conflicted", "conflictofinterest", "recused", "novote"),
     *("abstain", "abstains", "abstained", "abstention", "absent"),
 }
-USUAL_TOPS = (6, 9)
-RARE = 0.02  # a smaller share of grades outside a usual scale may be slips
-FAR = 3  # one value this far off a usual scale, however often it comes, is a code such as 99
-_RANGE = re.compile(r"(-?\d+(?:\.\d+)?) *(?:-|\.\.|:|to) *(-?\d+(?:\.\d+)?)")
-_OR_NO_VOTE = f"or, if it means no vote, say so with {option('no_vote')}."
+_RANGE = re.compile(r"(-?\d+(?:\.\d+)?) *(?:-|\.\.|:|to) *([+-]?\d+(?:\.\d+)?)")
+_OR = f"If it means no vote, say so with {option('no_vote')}. To leave out its assessor or its "
+_OR += f"proposal, use {option('drop')}."
 
 # Two numbers, the ends of a range; or letters from worst to best; or nothing.
 Declared = list[float] | list[str]
 
 
 def declared_scale(scale: object) -> Declared:
-    """The `scale` option, checked."""
+    """One scale of the `scale` option, checked."""
     if scale is None:
         return []
     if isinstance(scale, str):
@@ -43,7 +43,7 @@ def declared_scale(scale: object) -> Declared:
         steps = [] if isinstance(scale, Set) else texts_of(scale)  # a set has no order
     values = [number(step) for step in steps]
     if len(steps) > 1 and all(steps) and len(set(map(fold, steps))) == len(steps):
-        if any(map(math.isnan, values)):
+        if any(map(math.isnan, values)) or len(set(values)) < len(values):  # as with -0 and +0
             return steps
         if values == sorted(values) and 0 < values[-1] - values[0] < 1e100:
             return [values[0], values[-1]]
@@ -54,33 +54,62 @@ def declared_scale(scale: object) -> Declared:
 
 
 def read_grades(
-    cells: Cells, declared: Declared, best: Best | None, no_vote: Sequence[str], log: Log
+    cells: Cells, assessors: TextColumn, declared: Declared, best: Best | None, log: Log
 ) -> tuple[Floats, Scale]:
     """Each cell's grade, NaN for no vote, and the scale."""
     letters = tuple(step for step in declared if isinstance(step, str))
-    cast = ~_no_votes(cells, no_vote, letters)
+    words = NO_VOTE - set(map(fold, letters))
+    cast = ~cells.coded & ~cells.column.matches(lambda text: fold(text) in words)
     if not cast.any():
         raise InputError(f"{cells.table.source} has no grades in {quoted(cells.names)}.")
     values = None if letters else np.where(cast, cells.lenient_numbers(), np.nan)
     if values is None or (not declared and 2 * np.isnan(values[cast]).sum() > cast.sum()):
         return _letter_grades(cells, cast, letters or _snsf_letters(cells, cast), best, log)
-    unread = cast & ~(np.abs(values) < 1e100)
-    cells.refuse(unread, f"is not a grade. Correct it {_OR_NO_VOTE}")
+    cells.refuse(cast & ~(np.abs(values) < 1e100), f"is not a grade. Correct it. {_OR}")
+    if {"-0", "+0"} <= set(cells.column.texts) and not declared:
+        ask(
+            f"{cells.table.source} has both -0 and +0. If they are two grades, list all the grades "
+            f"from worst to best with {option('scale')}; if not, give the range there."
+        )
+    # A calculated 6.000000000000001 is 6.
+    values = np.where(
+        np.isclose(values, values.round(), rtol=1e-13, atol=0), values.round() + 0.0, values
+    )
     best = require_best(best, cells.table.source, "grades")
-    low, high = map(float, declared) if declared else _assumed_range(cells, values, cast, log)
+    low, high = map(float, declared) if declared else _range(cells, values, assessors, log)
     cells.refuse(
         (values < low) | (values > high),
-        f"is off the scale {low:g} to {high:g}. Correct it or {option('scale')}, {_OR_NO_VOTE}",
+        f"is off the scale {low:g} to {high:g}. Correct it or {option('scale')}. {_OR}",
     )
     return values, Scale(low, high, best)
 
 
-def _no_votes(cells: Cells, no_vote: Sequence[str], letters: Sequence[str]) -> Bools:
-    words = (NO_VOTE - set(map(fold, letters))) | set(map(fold, no_vote))
-    codes = {value for value in map(any_number, no_vote) if not math.isnan(value)}
-    return cells.column.matches(
-        lambda text: fold(text) in words or (codes and any_number(text) in codes)
+def _range(cells: Cells, values: Floats, assessors: TextColumn, log: Log) -> tuple[float, float]:
+    """The scale where none is declared: 1 to 6, 1 to 9, or else the lowest grade to the highest."""
+    cast = np.flatnonzero(~np.isnan(values))
+    grades = values[cast]
+    if (apart := strays(grades, assessors.codes[cast])).any():
+        rest, (first, *more) = grades[~apart], cast[apart]
+        others = [cells.quoted(cell).removeprefix(f"{cells.table.source}, ") for cell in more[:8]]
+        who = assessors.take(cast[apart]).texts
+        ask(
+            f"{cells.quoted(first)} stands apart from the other grades, which run from "
+            f"{rest.min():g} to {rest.max():g}."
+            + (f" So it is with {len(more):,} more: {'; '.join(others)}." if more else "")
+            + (f" All are by assessor {quote(who[0])}." if more and len(who) == 1 else "")
+            + f" Correct it, or give the true range with {option('scale')}. {_OR}"
+        )
+    low, high = float(grades.min()), float(grades.max())
+    if high == 9 and not ((grades > 6) & (grades < 9)).any():
+        log.notes.append(f"9 was read as a grade, though none lies between 6 and 9. {_OR}")
+    if low >= 1 and high <= 9:
+        return 1.0, 6.0 if high <= 6 else 9.0
+    log.nameless.append("The scale was taken from the lowest and highest grades.")
+    log.notes.append(
+        f"{log.nameless[-1]} Give the true range with {option('scale')}; if {low:g} or {high:g} "
+        f"means no vote, say so with {option('no_vote')}."
     )
+    return low, high
 
 
 def _snsf_letters(cells: Cells, cast: Bools) -> tuple[str, ...]:
@@ -105,7 +134,7 @@ def _letter_grades(
     values = np.where(cast, known[cells.column.codes], np.nan)
     cells.refuse(
         cast & np.isnan(values),
-        f"is not on the scale {','.join(letters)}. Correct it or {option('scale')}, {_OR_NO_VOTE}",
+        f"is not on the scale {','.join(letters)}. Correct it or {option('scale')}. {_OR}",
     )
     if best == "low":
         raise InputError(
@@ -117,49 +146,3 @@ def _letter_grades(
             f"A was read as the WORST grade. If it is the best, reverse {option('scale')}."
         )
     return values, scale
-
-
-def _assumed_range(cells: Cells, values: Floats, cast: Bools, log: Log) -> tuple[float, float]:
-    for top in USUAL_TOPS:
-        outside = (values < 1) | (values > top)
-        if not outside.any():
-            if (values == 9).any() and not ((values > 6) & (values < 9)).any():
-                log.notes.append(
-                    "9 was read as a grade, though no grade lies between 6 and 9. If it means no "
-                    f"vote, say so with {option('no_vote')}."
-                )
-            return 1.0, float(top)
-        strays = values[outside]
-        is_code = np.ptp(strays) == 0 and not 1 - FAR <= strays[0] <= top + FAR
-        if (
-            len(strays) == 1
-            or len(strays) < RARE * cast.sum()
-            or (is_code and not outside[cast].all())
-        ):
-            cells.refuse(
-                outside,
-                f"lies outside 1 to {top}, unlike nearly every other grade. Correct it, or give "
-                f"the range with {option('scale')}, {_OR_NO_VOTE}",
-            )
-    low, high = float(np.nanmin(values)), float(np.nanmax(values))
-    log.notes.append(
-        f"The scale was taken from the lowest and highest grades. Give the true range with "
-        f"{option('scale')}; if {low:g} or {high:g} means no vote, say so with {option('no_vote')}."
-    )
-    return low, high
-
-
-def weighted_grades(cells: Cells, grades: Floats, weights: Sequence[float]) -> Floats:
-    """Each row's weighted mean of its criteria, NaN if it has none of them."""
-    scores = grades.reshape(len(weights), -1)
-    missing = np.isnan(scores)
-    cells.refuse(
-        (missing & ~missing.all(axis=0)).ravel(),
-        "gives no score, though the review has other criteria, and the weights would not mean the "
-        f"same without it. Fill it in, clear the whole review, or change {option('criteria')}.",
-    )
-    total = sum(weight * score for weight, score in zip(weights, scores, strict=True))
-    # Reviews with the same weighted mean must tie, whatever the rounding on the way there.
-    digits = 11 - math.ceil(math.log10(max(np.nanmax(np.abs(scores)), 1e-9)))
-    mean = np.round(np.asarray(total) / math.fsum(weights), digits)
-    return np.asarray(np.clip(mean, np.nanmin(scores), np.nanmax(scores)))

@@ -12,7 +12,8 @@ from ermodel.arrays import Ints
 from ermodel.errors import InputError
 from ermodel.reading.log import Log
 from ermodel.reading.roles import Role, Wanted
-from ermodel.reading.sheets import data_sheets
+from ermodel.reading.selection import Selection
+from ermodel.reading.sheets import only_sheet
 from ermodel.reading.sources import FileOrFrame
 from ermodel.reading.sources.table import Table
 from ermodel.reading.spare import UnusedColumns
@@ -22,12 +23,17 @@ from ermodel.tables.wording import fold, option, quote, quoted
 
 
 def join_info(
-    info: object, labels: pd.DataFrame, columns: Sequence[str], log: Log
+    selection: Selection, labels: pd.DataFrame, columns: Sequence[str], log: Log
 ) -> tuple[pd.DataFrame, UnusedColumns]:
     """The info's columns with a row for each unit, and the same as a source of costs."""
     pairs = zip(labels.columns, columns, strict=True)
     roles = [(Role(role, column), Role(role)) for role, column in pairs]
-    table = _open(info, Wanted([role for pair in roles for role in pair]), log)
+    source, sheet = _file_and_sheet(selection.info)
+    wanted = Wanted([role for pair in roles for role in pair])
+    sheets = replace(selection, sheet=sheet).sheets(source, wanted, Log(notes=log.notes))
+    table = only_sheet(sheets, f"{option('info')}, as FILE:SHEET")
+    if isinstance(source, pd.DataFrame):
+        table = replace(table, file="the info DataFrame")
     keys = _key_columns(table, roles, labels)
     table = table.take(table[keys[0]].filled)
     unit = _match(table, keys, labels, log)
@@ -52,21 +58,6 @@ def check_apart(info: object, votes: Table) -> None:
             f"{votes.file}: sheet {quote(sheet[0])} is the {option('info')}, but could hold votes "
             f"too. Name the sheets of votes with {option('sheet')}."
         )
-
-
-def _open(info: object, wanted: Wanted, log: Log) -> Table:
-    source, sheet = _file_and_sheet(info)
-    tables = data_sheets(source, sheet, wanted, Log(notes=log.notes))
-    if len(tables) > 1:
-        raise InputError(
-            f"{tables[0].file} has several sheets that could be the {option('info')}: "
-            f"{quoted([table.sheets[0] for table in tables])}. Choose one, as FILE:SHEET."
-        )
-    return (
-        replace(tables[0], file="the info DataFrame")
-        if isinstance(source, pd.DataFrame)
-        else tables[0]
-    )
 
 
 def _file_and_sheet(info: object) -> tuple[FileOrFrame, list[str]]:

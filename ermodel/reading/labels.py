@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ermodel.errors import InputError
-from ermodel.reading.cells import Cells, is_missing
+from ermodel.reading.cells import Cells
 from ermodel.reading.log import Log
 from ermodel.reading.sources.column import TextColumn
 from ermodel.reading.sources.table import Table
@@ -26,9 +27,8 @@ def labelled_rows(
     for name in labels:
         blank = ~table[name].filled
         if blank.any():
-            empty = [table[column].take(blank).matches(is_missing) for column in data]
             idle = marked_as_total(table, blank)
-            idle[blank] |= np.all(empty, axis=0)
+            idle |= Cells(table, data).missing.reshape(-1, len(table)).all(axis=0)
             Cells(table, [name]).refuse(
                 blank & ~idle,
                 "stands where a label is needed. Fill it in, on every row if cells are merged; "
@@ -39,6 +39,8 @@ def labelled_rows(
             table = table.take(~blank)
     if not len(table):
         raise InputError(f"{table.source} has no rows with both a label and data.")
+    Cells(replace(table, missing=()), labels).check_calculated()
+    Cells(table, data).check_calculated()
     return table
 
 

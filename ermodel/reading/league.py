@@ -12,15 +12,19 @@ from ermodel.reading.measures import Entries
 from ermodel.reading.roles import Role, Wanted, describe_columns, find_columns
 from ermodel.reading.roster import Roster
 from ermodel.reading.selection import Selection
-from ermodel.reading.sheets import data_sheets, only_sheet
 from ermodel.reading.sources import FileOrFrame
 from ermodel.reading.sources.table import Table
 from ermodel.tables.league import League
-from ermodel.tables.options import BEST, choice, given, require_best
+from ermodel.tables.notation import number
+from ermodel.tables.options import BEST, choice, given, require_best, switch
+from ermodel.tables.values import text_of
 from ermodel.tables.wording import option, quoted
 
 # For each kind of measure, the columns that can say how precise it is. A size goes with any.
-COMPANIONS = {"estimate": ("se", "sd"), "events": ("expected", "expected_percent", "exposure")}
+COMPANIONS = {
+    "estimate": ("se", "sd", "lower"),
+    "events": ("expected", "expected_percent", "exposure"),
+}
 
 
 def read_league(
@@ -29,6 +33,9 @@ def read_league(
     unit: object = None,
     estimate: object = None,
     se: object = None,
+    lower: object = None,
+    upper: object = None,
+    confidence: object = None,
     size: object = None,
     sd: object = None,
     events: object = None,
@@ -36,37 +43,53 @@ def read_league(
     expected_percent: object = None,
     exposure: object = None,
     best: str | None = None,
-    sheet: object = None,
-    where: object = None,
-    drop: object = (),
-    keep: object = (),
-    info: object = None,
+    add_rows: bool = False,
+    **common: object,
 ) -> League:
     """Read and validate estimates or events: a row for each unit, or for each individual.
 
     docs/input.md describes the options. Any mistake raises InputError.
     """
-    named = dict(unit=unit, estimate=estimate, events=events, se=se, sd=sd, size=size)  # noqa: C408
-    named |= {"expected": expected, "expected_percent": expected_percent, "exposure": exposure}
-    names = {role: options.column_name(role, name) for role, name in named.items()}
+    names = options.column_names(unit=unit, estimate=estimate, events=events, se=se, sd=sd)
+    names |= options.column_names(lower=lower, upper=upper, size=size, expected=expected)
+    names |= options.column_names(expected_percent=expected_percent, exposure=exposure)
+    level, add_rows = _confidence(confidence), switch("add_rows", add_rows)
+    if bool(lower) != bool(upper) or (level and not lower):
+        raise InputError(f"An interval needs both {option('lower')} and {option('upper')}.")
     direction = choice("best", best, BEST)
-    selection, log = Selection.of(sheet, where, drop, keep), Log()
+    selection, log = Selection.of(**common), Log()
     # Once the measure is named, a column that was not named plays no part.
     guess = not (names["estimate"] or names["events"])
-    roles = [Role(role, name) for role, name in names.items() if name or guess or role == "unit"]
-    table = only_sheet(data_sheets(source, selection.sheet, Wanted(roles), log))
+    unnamed = {"unit", *(names.keys() - {"lower", "upper"} if guess else ())}
+    roles = [Role(role, name) for role, name in names.items() if name or role in unnamed]
+    table = selection.only_sheet(source, Wanted(roles), log)
 
     columns = find_columns(table, roles, ["unit"])
     measure = _measure(table, columns)
     direction = require_best(direction, table.source, f"values of {columns[measure]!r}")
     table = selection.rows(table, [columns["unit"]], log)
     table = labelled_rows(table, [columns["unit"]], [columns[measure]], selection.keep, log)
-    entries = Entries(Roster.of(table, "unit", columns["unit"], log), columns, selection, info, log)
-    league = (read_estimates if measure == "estimate" else read_events)(entries, direction)
+    entries = Entries(Roster.of(table, "unit", columns["unit"], selection, log), columns, add_rows)
+    if measure == "events":
+        league = read_events(entries, direction)
+    elif add_rows:
+        raise InputError(
+            f"{option('add_rows')} is for {option('events')}: estimates do not add up."
+        )
+    else:
+        league = read_estimates(entries, direction, level or 0.95)
 
     facts = [*league.account.facts, f"{direction.title()} is best.", describe_columns(columns)]
-    used = given(**names, best=direction) | selection.options()
+    used = given(**names, best=direction, confidence=level, add_rows=add_rows) | selection.options()
     return replace(league, account=log.account(table.source, facts, league.units, used))
+
+
+def _confidence(value: object) -> float | None:
+    level = number(text_of(value).removesuffix("%"))
+    level = level / 100 if level >= 50 else level
+    if value is not None and not 0.5 <= level < 1:
+        raise InputError(f"{option('confidence')} takes a level such as 0.9 or 90%, not {value!r}.")
+    return None if value is None else level
 
 
 def _measure(table: Table, columns: dict[str, str]) -> str:
@@ -78,7 +101,7 @@ def _measure(table: Table, columns: dict[str, str]) -> str:
             f"{option('events')}. The columns are {quoted(table.columns, 30)}."
         )
     measure = measures[0]
-    others = [role for role in columns if role not in ("unit", "size", measure)]
+    others = [role for role in columns if role not in ("unit", "size", "upper", measure)]
     if stray := [role for role in others if role not in COMPANIONS[measure]]:
         raise InputError(f"{option(stray[0])} does not go with {option(measure)}. Leave it out.")
     if len(others) > 1:

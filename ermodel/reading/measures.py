@@ -7,9 +7,7 @@ import numpy as np
 from ermodel.arrays import Bools, Floats, Ints
 from ermodel.errors import InputError
 from ermodel.reading.cells import Cells
-from ermodel.reading.log import Log
 from ermodel.reading.roster import Roster
-from ermodel.reading.selection import Selection
 from ermodel.reading.totals import check_sums
 from ermodel.tables.units import Units
 from ermodel.tables.wording import counted, option, quote, quoted
@@ -47,9 +45,7 @@ class Entries:
 
     roster: Roster
     columns: dict[str, str]
-    selection: Selection
-    info: object
-    log: Log
+    add_rows: bool
 
     @property
     def source(self) -> str:
@@ -80,27 +76,38 @@ class Entries:
 
     def present(self, role: str, values: Floats) -> Bools:
         """The rows that have a value. The others go into the account."""
+        withheld = np.any(
+            [self.cells(each).coded for each in self.columns if each != "unit"], axis=0
+        )
         missing = np.isnan(values)
+        if (rows := np.flatnonzero(withheld & ~missing)).size:
+            self.roster.log.left_out.append(
+                f"{self.roster.table.places(rows)}: left out, as a value is missing."
+            )
         if missing.any():
-            self.log.left_out.append(
+            self.roster.log.left_out.append(
                 f"No value of {quote(self.columns[role])} in {counted(missing.sum(), 'row')}: "
                 f"{self.cells(role).tally(missing)}."
             )
-        return ~missing
+        lacking = missing | withheld
+        if self.add_rows:  # a sum that lacks a part is not the unit's
+            lacking = np.bincount(self.roster.unit, lacking)[self.roster.unit] > 0
+        return np.asarray(~lacking)
 
     def groups(self, usable: Bools) -> Groups:
         """The units that have a usable row."""
-        units, unit = self.roster.units(usable, self.columns.values(), self.info, self.log)
+        units, unit = self.roster.units(usable, self.columns.values())
         return Groups(units, np.flatnonzero(usable), unit[usable])
 
     def check_sums(self, *additive: Floats) -> None:
         """Ask about a row that is the sum of the others in these columns."""
-        check_sums(self.roster.table, self.columns["unit"], additive, self.selection.keep, self.log)
+        table, log, keep = self.roster.table, self.roster.log, self.roster.selection.keep
+        check_sums(table, self.columns["unit"], additive, keep, log)
 
     def check_one_row_each(self, otherwise: str = "") -> None:
         """Refuse a unit that appears twice, naming the columns that tell its rows apart."""
         table, unit = self.roster.table, self.roster.unit
-        if len(table) == len(self.roster.labels):
+        if self.add_rows or len(table) == len(self.roster.labels):
             return
         rows = np.flatnonzero(unit == unit[np.argmax(np.bincount(unit)[unit] > 1)])
         differ = [name for name, cells in table.columns.items() if np.ptp(cells.codes[rows])]

@@ -9,12 +9,12 @@ from ermodel.tables.values import texts_of
 from ermodel.tables.wording import option, quote
 
 
-def column_name(name: str, value: object) -> str | None:
-    """The one column that an option names."""
-    texts = texts_of(value)
-    if value is not None and (len(texts) != 1 or not texts[0]):
-        raise InputError(f"{option(name)} takes the name of one column, not {value!r}.")
-    return texts[0] if texts else None
+def column_names(**options: object) -> dict[str, str | None]:
+    """The one column that each of these options names, if it was given."""
+    for name, value in options.items():
+        if value is not None and (len(texts := texts_of(value)) != 1 or not texts[0]):
+            raise InputError(f"{option(name)} takes the name of one column, not {value!r}.")
+    return {name: "".join(texts_of(value)) or None for name, value in options.items()}
 
 
 def comma_list(value: object) -> list[str]:
@@ -25,16 +25,17 @@ def comma_list(value: object) -> list[str]:
 def conditions(where: object) -> dict[str, list[str]]:
     """For each column named in `where`, the values to keep."""
     kept: dict[str, list[str]] = {}
-    for column, value in _pairs("where", where, texts_of(where), "COLUMN=VALUE"):
+    for column, value in pairs(
+        "where", [where] if isinstance(where, str) else where, "COLUMN=VALUE"
+    ):
         kept.setdefault(column, []).extend(texts_of(value))
     return kept
 
 
 def weights(criteria: object) -> dict[str, float]:
     """Each criterion's column with its weight."""
-    items = comma_list(criteria) if isinstance(criteria, str) else texts_of(criteria)
     found: dict[str, float] = {}
-    for column, value in _pairs("criteria", criteria, items, "A=0.5,B=0.3,C=0.2"):
+    for column, value in pairs("criteria", criteria, "A=0.5,B=0.3,C=0.2"):
         weight = number("|".join(texts_of(value)).removesuffix("%"))
         if not 0 < weight < math.inf or column in found:
             raise InputError(
@@ -45,9 +46,11 @@ def weights(criteria: object) -> dict[str, float]:
     return found
 
 
-def _pairs(name: str, value: object, items: list[str], form: str) -> list[tuple[str, object]]:
+def pairs(name: str, value: object, form: str) -> list[tuple[str, object]]:
+    """The names and values in a dict, a list of NAME=VALUE, or one text with commas."""
     if isinstance(value, Mapping):
         return [("".join(texts_of(key)), item) for key, item in value.items()]
+    items = comma_list(value) if isinstance(value, str) else texts_of(value)
     parts = [item.partition("=") for item in items]
     if not all(column.strip() and equals for column, equals, _ in parts):
         raise InputError(f"{option(name)} takes the form {form}, or a dict, not {value!r}.")

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from ermodel.errors import InputError
+from ermodel.reading.log import ask
 from ermodel.reading.sources.table import Table
 from ermodel.tables.wording import nearest, option, quote, quoted
 
@@ -21,6 +22,8 @@ SYNONYMS = {
     "se": "stderr standarderror",
     "sd": "stdev standarddeviation",
 }
+# Never taken for the grade unasked, but as likely to be it as a column called so.
+RIVALS = {"grade", "points", "totalscore", "finalscore", "finalgrade", *SYNONYMS["grade"].split()}
 LABELS = ("proposal", "assessor", "panel", "unit", "site")
 LABEL_ENDINGS = ("", "id", "no", "nr", "number", "name", "code", "label")
 
@@ -29,6 +32,11 @@ LABEL_ENDINGS = ("", "id", "no", "nr", "number", "name", "code", "label")
 def key(name: str) -> str:
     """A column's name without case, spaces or joining marks."""
     return re.sub(r"[\s_.-]", "", name.casefold())
+
+
+def words_of(name: str) -> list[str]:
+    """The words in a column's name, however they are joined."""
+    return re.findall("[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def matching(wanted: str, names: Iterable[str]) -> list[str]:
@@ -78,11 +86,13 @@ class Role:
     def find(self, table: Table, taken: Iterable[str | None] = ()) -> str | None:
         """The column, or None if none was named and none is called so."""
         taken = set(taken)
-        found = self.candidates([n for n in table.columns if self.given or n not in taken])
-        if len(found) > 1:
-            raise InputError(
-                f"{table.source}: the {self.name} could be in any of the columns {quoted(found)}. "
-                f"Name one with {option(self.name)}."
+        free = [name for name in table.columns if self.given or name not in taken]
+        found = self.candidates(free)
+        rivals = [n for n in free if self.name == "grade" and not self.given and key(n) in RIVALS]
+        if len(possible := max(found, rivals, key=len)) > 1:
+            ask(
+                f"{table.source}: the {self.name} could be in any of the columns "
+                f"{quoted(possible)}. Name one with {option(self.name)}."
             )
         if self.given and not found:
             raise no_column(table, self.given, self.name)

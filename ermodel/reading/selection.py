@@ -1,8 +1,8 @@
-"""The rows that the user chose, with `where` and `drop`."""
+"""The options that every table takes, and the sheets and rows that they choose."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,11 @@ import numpy as np
 from ermodel.arrays import Bools
 from ermodel.errors import InputError
 from ermodel.reading import options
+from ermodel.reading.cells import Cells
 from ermodel.reading.log import Log
-from ermodel.reading.roles import Role
+from ermodel.reading.roles import Role, Wanted
+from ermodel.reading.sheets import HoldsData, data_sheets, only_sheet
+from ermodel.reading.sources import FileOrFrame
 from ermodel.reading.sources.table import Table
 from ermodel.reading.totals import sounds_like_summary
 from ermodel.tables.options import given
@@ -27,15 +30,46 @@ class Selection:
     where: dict[str, list[str]]
     drop: list[str]
     keep: list[str]  # labels that are real, though they look like totals
+    missing: list[str]
+    encoding: str | None
+    info: object
 
     @classmethod
-    def of(cls, sheet: object, where: object, drop: object, keep: object) -> "Selection":
+    def of(cls, **given: object) -> "Selection":
         """From the options as given."""
-        return cls(texts_of(sheet), options.conditions(where), texts_of(drop), texts_of(keep))
+        if unknown := given.keys() - COMMON:
+            raise TypeError(f"There is no option {unknown.pop()!r}.")
+        lists = {name: texts_of(given.get(name)) for name in ("sheet", "drop", "keep", "missing")}
+        where, encoding = options.conditions(given.get("where")), texts_of(given.get("encoding"))
+        return cls(**lists, where=where, encoding="".join(encoding) or None, info=given.get("info"))
 
     def options(self) -> dict[str, Any]:
-        """Those that were set."""
-        return given(**vars(self))
+        """Those that were set, and bear on the validated content."""
+        return given(**{name: value for name, value in vars(self).items() if name != "info"})
+
+    def sheets(
+        self, source: FileOrFrame, wanted: Wanted, log: Log, holds_data: HoldsData | None = None
+    ) -> list[Table]:
+        """The sheets that hold the data."""
+        return data_sheets(source, self.sheet, self.encoding, wanted, log, holds_data)
+
+    def only_sheet(self, source: FileOrFrame, wanted: Wanted, log: Log) -> Table:
+        """The one that does, where sheets cannot be combined."""
+        return only_sheet(self.sheets(source, wanted, log), option("sheet"))
+
+    def meets(self, table: Table, name: str) -> Bools:
+        """The rows that meet one condition, in any letter case or spacing; 2020.0 is 2020."""
+        column = Role("where", name).require(table)
+        Cells(table, [column]).check_calculated()
+        known = set(map(_spelling, table[column].texts))
+        for value in self.where[name]:
+            if _spelling(value) not in known:
+                raise InputError(
+                    f"{table.source}: no row has {quote(value)} in column {quote(column)}. Give "
+                    f"{option('where')} one of {quoted(sorted(table[column].texts), 20)}."
+                )
+        wanted = set(map(_spelling, self.where[name]))
+        return table[column].matches(lambda text: _spelling(text) in wanted)
 
     def rows(
         self,
@@ -46,9 +80,10 @@ class Selection:
         columns: Sequence[str] = (),
     ) -> Table:
         """The chosen rows. `drop` is looked up in each label column in turn, then in `columns`."""
+        table = replace(table, missing=tuple(self.missing))
         kept = np.ones(len(table), dtype=bool)
         for column, values in self.where.items():
-            passed = _holding(table, Role("where", column).require(table), values)
+            passed = self.meets(table, column)
             if failed := int((kept & ~passed).sum()):
                 condition = f"{quote(column)} is not {' or '.join(map(quote, values))}"
                 log.left_out.append(f"Left out {counted(failed, 'row')} where {condition}.")
@@ -71,18 +106,7 @@ class Selection:
         return table.take(kept)
 
 
-def _holding(table: Table, name: str, values: list[str]) -> Bools:
-    """The rows with any of the values, in any letter case or spacing; 2020.0 is 2020."""
-    column = table[name]
-    spellings = [_spelling(text) for text in column.texts]
-    for value in values:
-        if _spelling(value) not in spellings:
-            raise InputError(
-                f"{table.source}: no row has {quote(value)} in column {quote(name)}. Give "
-                f"{option('where')} one of {quoted(sorted(column.texts), 20)}."
-            )
-    wanted = set(map(_spelling, values))
-    return np.array([spelling in wanted for spelling in spellings])[column.codes]
+COMMON = tuple(field.name for field in fields(Selection))
 
 
 def _spelling(text: str) -> str:

@@ -10,22 +10,26 @@ from ermodel.reading.sources import FileOrFrame, open_tables
 from ermodel.reading.sources.table import Table
 from ermodel.tables.wording import option, quoted
 
+HoldsData = Callable[[list[str]], bool]  # told by a sheet's column names
 _COPY = re.compile(r"\(\d+\)$|copy|[ck]opie|backup", re.IGNORECASE)  # as programs name one
 
 
 def data_sheets(
     source: FileOrFrame,
     sheets: Sequence[str],
+    encoding: str | None,
     wanted: Wanted,
     log: Log,
-    holds_data: Callable[[list[str]], bool] = lambda names: False,
+    holds_data: HoldsData | None = None,
 ) -> list[Table]:
     """The sheets asked for, or those that `holds_data`, or else those with most wanted columns."""
-    tables, hidden = open_tables(source, sheets, wanted)
+    tables, hidden = open_tables(source, sheets, encoding, wanted)
     if not any(table.columns for table in tables):
         name = tables[0].source if len(tables) == 1 else "The workbook"
         raise InputError(f"{name} is empty. It needs a header row, with the data under it.")
-    chosen = [table for table in tables if sheets or holds_data(list(table.columns))]
+    chosen = [
+        table for table in tables if sheets or (holds_data and holds_data(list(table.columns)))
+    ]
     if not chosen:
         merits = [(wanted(list(table.columns)), len(table) > 0) for table in tables]
         chosen = [t for t, merit in zip(tables, merits, strict=True) if merit == max(merits)]
@@ -56,11 +60,11 @@ def _check_copies(tables: list[Table], log: Log) -> None:
         log.notes.append(f"The sheets {quoted(names)} {remedy}")
 
 
-def only_sheet(tables: list[Table]) -> Table:
+def only_sheet(tables: list[Table], how: str) -> Table:
     """The one table, where sheets cannot be combined."""
     if len(tables) > 1:
         raise InputError(
             f"{tables[0].file} has several sheets that could be meant: "
-            f"{quoted([table.sheets[0] for table in tables])}. Choose one with {option('sheet')}."
+            f"{quoted([table.sheets[0] for table in tables])}. Choose one with {how}."
         )
     return tables[0]

@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import product
 
 import numpy as np
 
 from ermodel.arrays import Bools, Floats, Ints
-from ermodel.errors import InputError
-from ermodel.reading.log import Log
+from ermodel.reading.log import Log, ask
 from ermodel.reading.sources.table import Table
-from ermodel.tables.wording import option, quote
+from ermodel.tables.wording import option, quote, quoted
 
 _TOTAL = r"(?:grand |sub-? ?)?(?:totals?|totale|totaal|totaux|gesamt|summe|insgesamt)"
 _SUMMARY = r"sum|all|overall|mean|average|avg|median|mittelwert|moyenne"
@@ -22,8 +20,9 @@ _LIKELY = re.compile(
     re.IGNORECASE,
 )
 _CLUE = re.compile(r"tota|sum|gesamt|all|mean|av|median|mittel|moyenne")
-MOST_SUMMARIES = 4  # rows of means and the like, under a sheet of at least as many others
 SMALL_SUM = 20  # below this, a count often equals the sum of the others by chance
+COINCIDENCE = 0.002  # a row that would be a sum this seldom by chance is taken for one
+LARGEST = 1000  # subtotals are sought among this many rows
 
 
 def sounds_like_summary(label: str) -> bool:
@@ -38,8 +37,9 @@ def without_named_totals(table: Table, name: str, keep: Collection[str], log: Lo
         return table
     suspect = column.matches(lambda text: text not in keep and sounds_like_summary(text))
     certain = suspect & column.matches(_CERTAIN.fullmatch)
-    if (doubtful := np.flatnonzero(suspect & ~certain)).size:
-        raise _undecided(table, name, int(doubtful[0]), "sounds like a summary of other rows")
+    _ask(
+        table, name, np.flatnonzero(suspect & ~certain), "sounds like a summary of other rows", keep
+    )
     if (rows := np.flatnonzero(certain)).size:
         log.left_out.append(
             f"{table.places(rows)}: {quote(column[rows[0]])} was left out as a total. "
@@ -59,55 +59,72 @@ def marked_as_total(table: Table, rows: Bools) -> Bools:
 def check_sums(
     table: Table, name: str, columns: Sequence[Floats], keep: Collection[str], log: Log
 ) -> None:
-    """Ask about a row that is the sum of the others in every column, or note a likely accident."""
+    """Ask about rows that are, in every column, the sum of all others or of their neighbours."""
     for sheet in range(len(table.sheets)):
         rows = np.flatnonzero(table.sheet == sheet)
-        sums, strong = _sum_rows([np.nan_to_num(column[rows]) for column in columns])
-        for row in rows[sums][:1]:
-            if table[name][row] in keep:
-                continue
-            if strong:
-                raise _undecided(table, name, row, "is the sum of the other rows")
-            log.notes.append(
-                f"{table.place(row)}: {quote(table[name][row])} equals the sum of the other "
-                f"rows, and was kept. If it is a total, leave it out with {option('drop')}."
-            )
+        values = np.nan_to_num(np.array([column[rows] for column in columns]))
+        values = values[values.any(axis=1)]
+        parts = int(values.any(axis=0).sum()) - 1
+        if parts < 2:
+            continue
+        total = values.sum(axis=1, keepdims=True)
+        clear = total.sum() >= 2 * SMALL_SUM and (parts > 2 or len(values) > 1)
+        whole = rows[_equal(values, total - values, values)]
+        if clear:
+            _ask(table, name, whole, "is the sum of the other rows", keep)
+        log.notes.extend(
+            f"{table.place(row)}: {quote(table[name][row])} equals the sum of the other rows, "
+            f"and was kept. If it is a total, leave it out with {option('drop')}."
+            for row in whole[:1]
+            if table[name][row] not in keep
+        )
+        for order, side in ((slice(None), "above"), (slice(None, None, -1), "below")):
+            sums = _subtotals(values[:, order])
+            _ask(table, name, np.sort(rows[order][sums]), f"is the sum of rows just {side}", keep)
+
+
+def _equal(one: Floats, other: Floats, values: Floats) -> Bools:
+    """Whether they agree in every column, up to rounding in those that have decimals."""
+    rounding = 0.005 * (values % 1).any(axis=1, keepdims=True)
+    return np.asarray((np.abs(one - other) <= rounding * np.abs(other)).all(axis=0))
+
+
+def _subtotals(values: Floats) -> Ints:
+    """The rows that are sums of two or more rows just above them, by more than chance."""
+    lead = int(values.sum(axis=1).argmax())
+    rows = np.argsort(-values[lead], kind="stable")[:LARGEST]
+    before = np.cumsum(values, axis=1) - values
+    start = np.searchsorted(before[lead] + values[lead] / 2, (before - values)[lead, rows])
+    start, own = np.minimum(start, rows), values[:, rows]
+    found = _equal(own, before[:, rows] - before[:, start], values) & (rows - start > 1)
+    # A sum must land on a row's edge in one column, and within counting noise in the others.
+    spread = 2.5 * np.sqrt(np.abs(own)) + 1
+    spread[lead] = np.abs(own[lead]) / np.maximum(rows - start, 1) + 1
+    step = [
+        0.01 * o if (v % 1).any() else o * 0 + np.gcd.reduce(v.clip(-1e15, 1e15).astype(int))
+        for o, v in zip(own, values, strict=True)
+    ]
+    chance = np.minimum(step / spread, 1).prod(axis=0)
+    # Sums that follow one another down the whole table are chance only if all of them are.
+    if found.sum() > 1 and (rows - start + 1)[found].sum() >= values.shape[1] - 1:
+        chance[found] = chance[found].prod()
+    return np.extract(found & (chance * np.arange(1, len(rows) + 1) < COINCIDENCE), rows)
 
 
 def check_means(table: Table, name: str, values: Floats, keep: Collection[str]) -> None:
-    """Ask about a row of the means or SDs of whole or half grades, given as (columns, rows)."""
-    fractional = (values * 2 % 1 > 0).any(axis=0)
-    for sheet in np.unique(table.sheet[fractional]):
-        own = table.sheet == sheet
-        suspects, grades = np.flatnonzero(own & fractional), values[:, own & ~fractional]
-        if len(suspects) > MOST_SUMMARIES or grades.shape[1] < MOST_SUMMARIES:
-            continue
-        known = np.ma.masked_invalid(grades)
-        summaries = {"mean": known.mean(axis=1), "standard deviation": known.std(axis=1, ddof=1)}
-        for row, (what, summary) in product(suspects, summaries.items()):
-            gaps = np.abs(np.ma.masked_invalid(values[:, row]) - summary).compressed()
-            if len(gaps) > 1 and gaps.max() <= 0.051 and table[name][row] not in keep:
-                raise _undecided(table, name, row, f"is the {what} of the other rows")
+    """Ask about the few rows that have finer grades than halves, given as (columns, rows)."""
+    fine = values * 2 % 1 > 0
+    if 3 * fine.any(axis=0).sum() <= len(table):
+        rows = np.flatnonzero(fine.sum(axis=0) > np.maximum(1, np.isfinite(values).sum(axis=0) / 3))
+        _ask(table, name, rows, "has finer grades than the other rows, as a mean would", keep)
 
 
-def _sum_rows(columns: list[Floats]) -> tuple[Ints, bool]:
-    """The rows that are sums, and whether that is too much to be chance."""
-    columns = [values for values in columns if values.any()]
-    if any(3 * np.abs(values).max() < abs(values.sum()) for values in columns):
-        return np.zeros(0, dtype=np.intp), False  # no row comes near half of the column's sum
-    parts = int(np.any(columns, axis=0).sum()) - 1
-    if parts < 2:
-        return np.zeros(0, dtype=np.intp), False
-    sums = np.ones(len(columns[0]), dtype=bool)
-    for values in columns:
-        rounding = 0.005 if (values % 1).any() else 0.0
-        sums &= np.isclose(values, values.sum() - values, rtol=rounding, atol=0)
-    large = sum(values.sum() / 2 for values in columns) >= SMALL_SUM
-    return np.flatnonzero(sums), bool(large and (parts > 2 or len(columns) > 1))
-
-
-def _undecided(table: Table, name: str, row: int, reason: str) -> InputError:
-    return InputError(
-        f"{table.place(row, name)}: {quote(table[name][row])} {reason}. Leave it out with "
-        f"{option('drop')} or, if it is a real label, say so with {option('keep')}."
-    )
+def _ask(table: Table, name: str, rows: Ints, reason: str, keep: Collection[str]) -> None:
+    if (rows := rows[~table[name].take(rows).matches(keep.__contains__)]).size:
+        first, *others = dict.fromkeys(table[name][row] for row in rows)
+        ask(
+            f"{table.place(rows[0], name)}: {quote(first)} {reason}."
+            + (f" So it is with {quoted(others)}." if others else "")
+            + f" Leave it out with {option('drop')} or, if it is a real label, say so with "
+            f"{option('keep')}."
+        )

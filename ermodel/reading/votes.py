@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ermodel.arrays import Floats, Ints
+from ermodel.arrays import Bools, Floats
 from ermodel.errors import InputError
 from ermodel.reading import assessors, options
 from ermodel.reading.cells import Cells, is_missing
-from ermodel.reading.grades import Declared, declared_scale, read_grades, weighted_grades
+from ermodel.reading.criteria import Scales, declared_scales, read_criteria, weighted_grades
+from ermodel.reading.grades import read_grades
 from ermodel.reading.info import check_apart
-from ermodel.reading.labels import labelled_rows
-from ermodel.reading.layout import NamedColumns, VoteColumns
+from ermodel.reading.labels import labelled_rows, within
 from ermodel.reading.log import Log
+from ermodel.reading.repeats import check_repeats, last_votes
 from ermodel.reading.roles import Role
 from ermodel.reading.roster import Roster
+from ermodel.reading.schema import ACROSS, NamedColumns, VoteSchema
 from ermodel.reading.selection import Selection
 from ermodel.reading.sources import FileOrFrame
 from ermodel.reading.sources.column import TextColumn
@@ -38,50 +40,60 @@ def read_votes(
     grade: object = None,
     panel: object = None,
     assessor_columns: object = None,
+    proposal_columns: object = None,
     best: str | None = None,
     scale: object = None,
     no_vote: object = (),
     repeated_votes: bool = False,
+    last_vote_by: object = None,
     separate_panels: bool = False,
     assessor_labels: str | None = None,
     criteria: object = None,
-    sheet: object = None,
-    where: object = None,
-    drop: object = (),
-    keep: object = (),
-    info: object = None,
+    **common: object,
 ) -> Votes:
-    """Read and validate votes: a row for each vote, or a column for each assessor.
+    """Read and validate votes: a row for each vote, or a column for each assessor or proposal.
 
     Options take the command's text ("1-9", "A=0.5,B=0.5", "year=2020") or Python values.
     docs/input.md describes them all. Any mistake raises InputError.
     """
-    named = {"proposal": proposal, "assessor": assessor, "grade": grade, "panel": panel}
-    columns = {role: options.column_name(role, name) for role, name in named.items()}
+    names = options.column_names(proposal=proposal, assessor=assessor, grade=grade, panel=panel)
+    weights = dict(sorted(options.weights(criteria).items()))
     rules = Rules(
         choice("best", best, BEST),
-        declared_scale(scale),
+        declared_scales(scale, list(weights)),
         options.comma_list(no_vote),
         switch("repeated_votes", repeated_votes),
+        options.column_names(last_vote_by=last_vote_by)["last_vote_by"],
         switch("separate_panels", separate_panels),
         choice("assessor_labels", assessor_labels, assessors.SHARING),
-        dict(sorted(options.weights(criteria).items())),
+        weights,
     )
-    roles = {role: Role(role, name) for role, name in columns.items()}
-    request = NamedColumns(
-        **roles, patterns=texts_of(assessor_columns), criteria=list(rules.criteria)
-    )
-    selection, log = Selection.of(sheet, where, drop, keep), Log()
+    if assessor_columns and proposal_columns:
+        raise InputError(f"Give either {' or '.join(ACROSS.values())}, not both.")
+    across = "proposal" if proposal_columns else "assessor"
+    patterns = texts_of(proposal_columns or assessor_columns)
+    roles = {role: Role(role, name) for role, name in names.items()}
+    selection, log = Selection.of(**common), Log()
 
-    table, layout = request.open(source, selection, log)
+    named = NamedColumns(roles, across, patterns, list(weights))
+    whole, schema = named.infer(source, selection, log)
     if not selection.sheet:
-        check_apart(info, table)
-    table = _chosen_rows(table, layout, selection, log)
-    votes = _validate(table, layout, rules, selection, info, log)
-    facts = [votes.describe(), votes.scale.describe(), layout.describe(), *rules.describe()]
-    used = given(**columns, assessor_columns=request.patterns, **vars(rules))
-    account = log.account(table.source, facts, votes.units, used | selection.options())
-    return replace(votes, account=account)
+        check_apart(selection.info, whole)
+    labels = list(schema.labels.values())
+    table = selection.rows(whole, labels, log, schema.labels.get("panel"), schema.dropped)
+    table = replace(table, missing=(*table.missing, *rules.no_vote))
+    table = labelled_rows(table, labels, schema.grades, selection.keep, log)
+    if len(table) < len(whole) or schema.dropped:
+        rows, columns = counted(len(whole) - len(table), "row"), len(schema.dropped)
+        log.nameless.append(f"Left out: {rows} and {counted(columns, 'column')}.")
+    votes = _validate(table, schema, rules, selection, log)
+
+    facts = [votes.describe(), votes.scale.describe(), schema.description, *rules.describe()]
+    used = given(**names, **{f"{across}_columns": patterns}, **vars(rules)) | selection.options()
+    headers = [name for name in whole.columns if name not in labels]
+    people = headers if schema.is_wide else whole[schema.labels["assessor"]].texts
+    account = log.account(table.source, facts, votes.units, used)
+    return replace(votes, account=replace(account, people=tuple(filter(None, people))))
 
 
 @dataclass(frozen=True)
@@ -89,9 +101,10 @@ class Rules:
     """The options that say what the votes mean."""
 
     best: Best | None
-    scale: Declared
+    scale: Scales
     no_vote: list[str]
     repeated_votes: bool
+    last_vote_by: str | None
     separate_panels: bool
     assessor_labels: assessors.Sharing | None
     criteria: dict[str, float]
@@ -106,38 +119,45 @@ class Rules:
         return facts
 
 
-def _chosen_rows(table: Table, layout: VoteColumns, selection: Selection, log: Log) -> Table:
-    panel = layout.labels.get("panel")
-    labels = list(layout.labels.values())
-    table = selection.rows(table, labels, log, panel, layout.ignored)
-    return labelled_rows(table, labels, layout.grades, selection.keep, log)
-
-
 def _validate(
-    table: Table, layout: VoteColumns, rules: Rules, selection: Selection, info: object, log: Log
+    table: Table, schema: VoteSchema, rules: Rules, selection: Selection, log: Log
 ) -> Votes:
-    columns = layout.labels
-    roster = Roster.of(table, "proposal", columns["proposal"], log, columns.get("panel"))
-    cells = Cells(table, layout.grades)
-    _check_sums(cells, columns["proposal"], rules, selection, log)
-    grades, scale = _grades(cells, layout, rules, log)
-    cast = ~np.isnan(grades)
+    label = schema.labels["proposal"]
+    roster = Roster.of(table, "proposal", label, selection, log, schema.labels.get("panel"))
+    cells, labels = (
+        Cells(table, schema.grades, labelled=True),
+        assessors.labels_of(table, schema, log),
+    )
+    if schema.is_wide and len(table) > 3:
+        values = cells.lenient_numbers().reshape(-1, len(table))
+        if not rules.scale and (values > 9).any():  # sums fall off a declared or a usual scale
+            check_sums(table, label, list(values), selection.keep, log)
+        check_means(table, label, values, selection.keep)
     # A vote beside a declared conflict of interest is a repeat too.
-    entered = np.flatnonzero(cast | ~cells.column.matches(is_missing)[: len(grades)])
-    labels = assessors.labels_of(table, layout, entered, log)
+    entered = ~cells.column.matches(lambda text: is_missing(text) and text not in rules.scale)
+    earlier = np.zeros(len(entered), dtype=bool)
+    if rules.last_vote_by:
+        cells, earlier = last_votes(cells, entered, roster, labels, rules.last_vote_by)
+    grades, scale = _grades(cells, labels, earlier, schema, rules, log)
+    cast = ~np.isnan(grades)
     if not rules.repeated_votes:
-        _check_repeats(roster, entered % len(table), labels)
+        each = np.flatnonzero(cast | (entered & ~earlier)[: len(grades)])
+        check_repeats(roster, each % len(table), labels.take(each))
 
-    labels, grades = labels.take(cast[entered]), grades[cast]
-    rows = np.flatnonzero(cast) % len(table)
+    each = np.flatnonzero(cast)
+    people, grades, rows = labels.take(each), grades[each], each % len(table)
     usable = np.bincount(rows, minlength=len(table)) > 0
-    units, unit = roster.units(usable, [*columns.values(), *layout.grades], info, log)
+    units, unit = roster.units(usable, [*schema.labels.values(), *schema.grades])
     proposals = TextColumn(np.array(units.names, dtype=object), unit[rows])
     panels = _panels(table, units, rules)
-    seats = assessors.Seats(table.source, labels, proposals, panels)
     if rules.assessor_labels is None:
-        seats.check_plain(layout.is_wide, pooled=not rules.separate_panels, log=log)
-    people = seats.people(rules.assessor_labels)
+        assessors.check_people(table.source, people, schema.is_wide, log)
+        if panels and not rules.separate_panels:
+            assessors.check_seats(table.source, people, panels.take(proposals.codes), log)
+    elif rules.assessor_labels == "per-proposal":
+        people = within(proposals, people, table.source)
+    elif rules.assessor_labels == "per-panel" and panels:
+        people = within(panels.take(proposals.codes), people, table.source)
 
     pairs = proposals.codes * len(people.texts) + people.codes
     order = np.lexsort((grades, pairs)) if rules.repeated_votes else np.argsort(pairs)
@@ -155,31 +175,24 @@ def _validate(
     )
 
 
-def _check_sums(cells: Cells, label: str, rules: Rules, selection: Selection, log: Log) -> None:
-    """A row of sums falls off a declared or a usual scale, but would stretch an observed one."""
-    table, wide = cells.table, len(cells.names) > 1
-    if len(table) <= 3 or (rules.scale and (not wide or isinstance(rules.scale[0], str))):
-        return
-    values = cells.lenient_numbers().reshape(-1, len(table))
-    if not rules.scale and (values > 9).any():
-        check_sums(table, label, list(values), selection.keep, log)
-    if wide:
-        check_means(table, label, values, selection.keep)
-
-
-def _grades(cells: Cells, layout: VoteColumns, rules: Rules, log: Log) -> tuple[Floats, Scale]:
+def _grades(
+    cells: Cells, labels: TextColumn, earlier: Bools, schema: VoteSchema, rules: Rules, log: Log
+) -> tuple[Floats, Scale]:
     """A grade for each row or, in a wide sheet, each cell; NaN for no vote."""
     table = cells.table
-    grades, scale = read_grades(cells, rules.scale, rules.best, rules.no_vote, log)
-    absent = np.isnan(grades)
-    if layout.is_wide:  # an assessor's column is blank on the sheets of the other panels
-        filled = cells.column.filled.reshape(-1, len(table))
-        starts = np.flatnonzero(np.diff(table.sheet, prepend=-1))
-        serves = np.logical_or.reduceat(filled, starts, axis=1)
-        absent &= np.repeat(serves, np.diff([*starts, len(table)]), axis=1).ravel()
+    if isinstance(rules.scale, dict) or len(rules.criteria) > 1:
+        grades, scale = read_criteria(cells, labels, rules.scale, rules.best, log)
+    else:
+        grades, scale = read_grades(cells, labels, rules.scale, rules.best, log)
+    absent = np.isnan(grades) & ~earlier
+    if schema.is_wide:  # an assessor's column is blank on the sheets of the other panels
+        seats = labels.codes * len(table.sheets) + np.resize(table.sheet, len(grades))
+        absent &= np.bincount(seats, cells.column.filled)[seats] > 0
     if absent.any():
-        log.left_out.append(f"No vote in {counted(absent.sum(), 'cell')}: {cells.tally(absent)}.")
+        log.nameless.append(f"No vote in {counted(absent.sum(), 'cell')}.")
+        log.left_out.append(f"{log.nameless[-1][:-1]}: {cells.tally(absent)}.")
     if rules.criteria:
+        log.nameless.append(f"Each grade is a weighted mean of {len(rules.criteria)} criteria.")
         grades = weighted_grades(cells, grades, list(rules.criteria.values()))
     return grades, scale
 
@@ -200,18 +213,3 @@ def _panels(table: Table, units: Units, rules: Rules) -> TextColumn | None:
             f"ranking needs at least two. Leave it out with {option('drop')}, or pool the panels."
         )
     return TextColumn(texts, codes)
-
-
-def _check_repeats(roster: Roster, rows: Ints, labels: TextColumn) -> None:
-    pairs = roster.unit[rows] * len(labels.texts) + labels.codes
-    ordered = np.sort(pairs)
-    if (repeated := np.unique(ordered[1:][ordered[1:] == ordered[:-1]])).size:
-        votes = np.flatnonzero(pairs == repeated[0])
-        proposal = Units(roster.labels).names[roster.unit[rows[votes[0]]]]
-        more = f" So it is with {counted(len(repeated) - 1, 'other pair')}." * (len(repeated) > 1)
-        raise InputError(
-            f"{roster.table.places(rows[votes])}: assessor {quote(labels[votes[0]])} appears more "
-            f"than once for proposal {quote(proposal)}.{more} Delete the extra rows, choose among "
-            f"them with {option('where')} or, if every vote counts, say so with "
-            f"{option('repeated_votes')}."
-        )

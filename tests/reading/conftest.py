@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 
 import pandas as pd
 import pytest
@@ -92,3 +93,16 @@ def graded():
         return pd.DataFrame(rows, columns=["proposal", "assessor", "grade"], dtype=object)
 
     return table
+
+
+@pytest.fixture
+def read_twice():
+    """Read, and check that the options kept for a record read the same content again."""
+
+    def read(reader, source, **options):
+        table = reader(source, **options)
+        kept = json.loads(json.dumps(table.account.options))
+        assert reader(source, **kept).sha256() == table.sha256()
+        return table
+
+    return read

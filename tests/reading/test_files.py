@@ -70,11 +70,45 @@ def test_a_workbook_with_titles_and_a_notes_sheet_gives_the_clean_result(
 
 @pytest.mark.parametrize("label", ["ÄÖÜ", "é", "Иван", "北京", "Œuvre’s – €", "Ñ°±²", "😀"])
 @pytest.mark.parametrize("visits", [1, 2, 400])
-def test_unusual_labels_survive_every_encoding_that_can_hold_them(label, visits, write):
+def test_unusual_labels_survive_unicode(label, visits, write):
     text = "site,count\n" + f"{label},1\n" * visits + "b,2\n"
-    for encoding in ["utf-8", "utf-8-sig", "utf-16", "cp1252"]:
-        if text.encode(encoding, "replace").decode(encoding) == text:
-            assert label in read_survey(write(text, encoding=encoding)).units.names, encoding
+    for encoding in ["utf-8", "utf-8-sig", "utf-16"]:
+        assert label in read_survey(write(text, encoding=encoding)).units.names, encoding
+
+
+@pytest.mark.parametrize(
+    ("encoding", "labels"),
+    [
+        ("cp1252", "Århus Peña São_Paulo Mary’s"),
+        ("cp1250", "Dvořák Černý Šťastný Novák"),
+        ("cp1250", "Łódź Kraków Gdańsk Wrocław"),
+        ("cp1251", "Иванов Петрова Сидоров"),
+        ("cp932", "東京病院 大阪病院 さくらクリニック"),
+        ("gbk", "北京医院 上海医院 广州医院"),
+        ("cp950", "臺北醫院 高雄醫院 臺中醫院"),
+        ("cp949", "서울병원 부산병원 대구병원"),
+    ],
+)
+def test_labels_survive_the_code_pages_that_excel_writes(encoding, labels, write):
+    text = "site,count\r\n" + "".join(f"{label},5\r\n" for label in labels.split())
+    survey = read_survey(write(text, encoding=encoding))
+    assert set(survey.units.names) == set(labels.split())
+    assert "--encoding" in survey.account.notes[0]
+
+
+def test_an_encoding_can_be_named(write, read_twice, refused):
+    path = write("site,count\nGenève,1\nb,2\n", encoding="mac_roman")
+    survey = read_twice(read_survey, path, encoding="mac_roman")
+    assert (survey.units.names, survey.account.notes) == (["Genève", "b"], ())
+    for wrong in ("utf-8", "no such"):
+        refused([wrong, "--encoding"], read_survey, path, encoding=wrong)
+
+
+def test_a_comment_of_two_lines_is_one_cell_but_ditto_marks_swallow_no_vote(write, refused):
+    table = "proposal,assessor,grade,comment\na,x,2,{}\nb,x,3,{}\nc,x,4,ok\n"
+    comment = '"Good idea, well argued.\nThe budget, as given, is high."'
+    assert len(read_votes(write(table.format(comment, "ok")), best="high").grade) == 3
+    refused("row 2: a quotation mark", read_votes, write(table.format('"', '"')), best="high")
 
 
 def test_quotation_marks_inside_cells_are_text(write):
@@ -159,6 +193,6 @@ def test_a_hidden_sheet_is_named_and_not_read(workbook, long_votes):
 
 
 def test_importing_loads_no_file_or_model_library():
-    heavy = "{'python_calamine', 'charset_normalizer', 'scipy', 'xarray', 'pymc'}"
+    heavy = "{'python_calamine', 'chardet', 'scipy', 'xarray', 'pymc'}"
     code = f"import sys, ermodel.reading; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

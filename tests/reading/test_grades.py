@@ -62,10 +62,9 @@ def test_one_grade_outside_the_usual_scale_is_questioned(graded, slip, refused):
     assert len(read_votes(table, best="high", scale="0-99").grade) == 6
 
 
-def test_under_two_percent_outside_is_questioned_and_two_percent_is_not(graded, refused):
-    refused("outside 1 to 9", read_votes, graded([8] * 148 + [99] * 2), best="high")
-    refused("outside 1 to 9", read_votes, graded([8] * 148 + [10] * 2), best="high")
-    assert read_votes(graded([8] * 147 + [10] * 3), best="high").scale.high == 10
+def test_up_to_two_percent_outside_a_usual_scale_is_questioned(graded, refused):
+    refused("'11' stands apart", read_votes, graded([8, 10] * 49 + [11] * 2), best="high")
+    assert read_votes(graded([8, 10] * 48 + [11] * 3), best="high").scale.high == 11
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,8 +6,8 @@ from ermodel.reading import read_league
 
 
 @pytest.fixture
-def read(write):
-    return lambda text, **options: read_league(write(text), **{"best": "low"} | options)
+def read(write, read_twice):
+    return lambda text, **options: read_twice(read_league, write(text), **{"best": "low"} | options)
 
 
 def test_estimates_come_with_their_errors_and_perhaps_sizes(read):
@@ -140,6 +138,45 @@ def test_individuals_who_never_differ_give_no_error_to_pool(read, refused):
     refused("no variation", read, "unit,estimate\n" + "a,0.1\nb,0.7\n" * 3)
 
 
-def test_the_kept_options_read_the_same_league_again(read):
-    league = read(RISKS, events="deaths", size="cases", drop="c", best="high")
-    assert read(RISKS, **json.loads(json.dumps(league.account.options))).sha256() == league.sha256()
+def test_codes_for_withheld_values_leave_their_units_unranked(read, refused):
+    table = "unit,events,size\na,12,80\nb,Too few,\nc,30,150\nd,SUPP,SUPP\ne,9,supp\nf,-1,20\n"
+    refused(["'Too few'", "missing (--missing)"], read, table)
+    league = read(table, missing=["Too few", "SUPP", -1])
+    assert (league.units.names, league.account.not_ranked) == (["a", "c"], tuple("bdef"))
+    assert "1 'Too few'" in " ".join(league.account.left_out)
+
+
+LIMITS = {"estimate": "y", "lower": "lo", "upper": "hi"}
+
+
+@pytest.mark.parametrize(("level", "z"), [(None, 1.959964), (0.9, 1.644854), ("99%", 2.575829)])
+def test_an_interval_gives_the_standard_error(read, level, z):
+    league = read("unit,y,lo,hi\na,14,11,17\nb,5,4,6\nc,,,\n", confidence=level, **LIMITS)
+    np.testing.assert_allclose(league.se, [3 / z, 1 / z], rtol=1e-6)
+
+
+def test_limits_that_are_no_normal_interval_are_refused(read, refused):
+    refused("row 3", read, "unit,y,lo,hi\na,14,11,17\nb,5,6,4\n", **LIMITS)
+    ratios = "unit,y,lo,hi\na,2,0.8,5\nb,1,0.5,2\n"
+    refused(["lopsided", "logarithms"], read, ratios, **LIMITS)
+    refused("needs both", read, ratios, estimate="y", lower="lo")
+    refused("--confidence", read, ratios, confidence=1, **LIMITS)
+
+
+STRATA = "unit,age,events,expected,n\na,young,1,4.2,40\na,old,19,20.1,60\nb,young,7,4.2,50\n"
+STRATA += "b,old,25,30.1,70\n"
+
+
+def test_a_units_rows_are_added_up_on_request(read, refused):
+    refused(["rows 2, 3", "add_rows (--add-rows)"], read, STRATA)
+    league = read(STRATA, add_rows=True, size="n")
+    assert (league.observed.tolist(), league.size.tolist()) == ([20, 32], [100, 120])
+    np.testing.assert_allclose(league.expected, [24.3, 34.3])
+    assert read(STRATA, add_rows=True, events="events", size="n").size.tolist() == [100, 120]
+    refused("do not add up", read, STRATA, estimate="expected", add_rows=True)
+
+
+def test_a_sum_that_lacks_a_part_or_counts_one_twice_is_not_ranked(read, refused):
+    table = STRATA + "c,young,*,3.0,30\nc,old,12,11.0,40\n"
+    assert read(table, add_rows=True, missing="*").account.not_ranked == ("c",)
+    refused(["row 6", "sum"], read, STRATA + "b,any,32,34.3,120\n", add_rows=True)

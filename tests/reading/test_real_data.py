@@ -47,6 +47,13 @@ def test_pupils_give_the_published_spread_within_schools(data):
 @pytest.mark.parametrize(
     ("file", "columns", "units"),
     [
+        (
+            "pisa2022_math.csv",
+            {"unit": "jurisdiction", "estimate": "math_score", "se": "math_se"},
+            37,
+        ),
+        ("contraception.csv", {"events": "use"}, 60),
+        ("exam_intake.csv", {"estimate": "normexam"}, 65),
         ("surgical.csv", {"events": "r", "size": "n"}, 12),
         ("bristol_1991.csv", {"events": "Deaths", "size": "Operations"}, 12),
         ("bowel_cancer.csv", {"events": "n", "size": "d"}, 379),
@@ -55,6 +62,10 @@ def test_pupils_give_the_published_spread_within_schools(data):
 )
 def test_hospitals_and_districts(data, file, columns, units):
     assert len(read_league(data / file, best="low", **columns).units) == units
+
+
+def test_mock_panels(data):
+    assert len(read_votes(data / "mock_panels.csv", best="high", separate_panels=True).units) == 45
 
 
 def test_fishing_sites(data):

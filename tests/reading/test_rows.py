@@ -1,5 +1,6 @@
 """Labels, totals, and choosing rows."""
 
+import numpy as np
 import pytest
 
 from ermodel.reading import read_league, read_survey, read_votes
@@ -123,3 +124,29 @@ def test_drop_takes_a_proposal_in_a_panel_or_an_assessor(workbook, long_votes, r
     votes = read_votes(book, drop=["b/P1", "Li"], **options)
     assert votes.units.names == ["a/P1", "a/P2", "a/P10", "b/P2", "b/P10"]
     assert votes.assessors == ("Müller", "Zoë")
+
+
+def regions(seed, count, first=False):
+    """Hospitals in regions, each of which has a row of sums."""
+    rng, rows = np.random.default_rng(seed), []
+    for region in range(count):
+        cases = rng.integers(50, 400, rng.integers(3, 9))
+        deaths = rng.binomial(cases, 0.1)
+        own = [f"H{region}-{i},{deaths[i]},{cases[i]}\n" for i in range(len(cases))]
+        own.insert(0 if first else len(own), f"R{region},{deaths.sum()},{cases.sum()}\n")
+        rows += own
+    return "hospital,deaths,cases\n" + "".join(rows)
+
+
+@pytest.mark.parametrize("first", [False, True])
+@pytest.mark.parametrize("count", [2, 8])
+def test_subtotals_under_ordinary_names_are_for_the_user_to_settle(league, count, first, refused):
+    table, names = regions(count, count, first), [f"R{region}" for region in range(count)]
+    refused([*(f"'{name}'" for name in names), "--drop", "--keep"], league, table)
+    assert len(league(table, keep=names).units) == len(league(table, drop=names).units) + count
+
+
+def test_large_tables_without_subtotals_are_not_questioned(league):
+    for seed in range(20):
+        rows = [row for row in regions(seed, 200).splitlines() if not row.startswith("R")]
+        assert len(league("\n".join(rows)).units) == len(rows) - 1

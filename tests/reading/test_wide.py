@@ -45,7 +45,6 @@ def test_a_summary_column_is_left_out_with_a_note(wide, columns, extra):
         (lambda grades: grades.mean(axis=1).round(1), "the mean of the others"),
         (lambda grades: grades.sum(axis=1), "the sum of the others"),
         (lambda grades: [0, 1] * 4, "only 0 and 1"),
-        (lambda grades: range(1000, 1008), "much larger"),
     ],
 )
 def test_a_summary_column_under_any_name_is_questioned(wide, values, reason, refused):
@@ -113,9 +112,10 @@ def test_a_sheet_of_amounts_is_no_panel_under_a_wildcard(wide, workbook, refused
     assert read(book, sheet="Votes", **options).sha256() == votes.sha256()
 
 
-def test_a_column_of_names_under_a_wildcard_is_questioned(wide, refused):
-    table = named(wide).assign(Leader=[f"Dr {letter}" for letter in "STUVWXYZ"])
-    refused(["'Leader' holds text", "--drop"], read, table, assessor_columns="*")
+@pytest.mark.parametrize("values", [[f"Dr {letter}" for letter in "STUVWXYZ"], range(1000, 1008)])
+def test_a_column_of_names_or_amounts_under_a_wildcard_is_questioned(wide, values, refused):
+    table = named(wide).assign(Leader=values)
+    refused(["column 'Leader'", "--drop"], read, table, assessor_columns="*")
     assert len(read(table, assessor_columns="*", drop="Leader").assessors) == 5
 
 
@@ -141,18 +141,18 @@ def test_a_sheet_for_each_assessor_is_not_taken_for_panels(workbook, refused):
     refused("a sheet for each assessor", read, workbook(sheets))
 
 
-@pytest.mark.parametrize(("summary", "words"), [("mean", "mean"), ("std", "standard deviation")])
-def test_a_row_of_summaries_is_refused_under_any_label(wide, summary, words):
+@pytest.mark.parametrize("summary", ["mean", "std"])
+def test_a_row_of_summaries_is_refused_under_any_label(wide, summary):
     row = wide[VOTERS].agg([summary]).round(2).assign(proposal="Ø")
     table = pd.concat([wide, row], ignore_index=True)
-    with pytest.raises(ValueError, match=f"'Ø' is the {words} of the other rows"):
+    with pytest.raises(ValueError, match="'Ø' has finer grades than the other rows"):
         read(table, scale="0-6")
     assert read(table, drop="Ø").sha256() == read(wide).sha256()
     assert len(read(table, scale="0-6", keep="Ø").units) == 9
 
 
-def test_a_proposal_with_fine_grades_is_no_summary(wide):
-    wide.loc[3, VOTERS] = [3.3, 4.1, 2.7, 3.6, 5.2]
+def test_fine_grades_throughout_are_no_summaries(wide):
+    wide[VOTERS] = wide[VOTERS] * 0.8 + 0.3
     assert len(read(wide).units) == 8
 
 
@@ -171,5 +171,5 @@ def test_a_copied_sheet_is_no_second_panel(wide, tmp_path):
 
 
 def test_nines_beyond_a_gap_get_a_note(wide):
-    wide.loc[:3, "voter3"] = 9
+    wide.loc[:3, ["voter3", "voter4"]] = 9
     assert any("9 was read as a grade" in line for line in read(wide).account.lines())

@@ -20,10 +20,6 @@ FileOrFrame = str | os.PathLike[str] | pd.DataFrame
 
 OTHER_FORMATS = {
     b"%PDF": "a PDF",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"\x1f\x8b": "a compressed file",
-    b"\x89HDF": "a netCDF or HDF5 file",
     b"{\\rtf": "a text document",
     b"<!doctype": "a web page",
     b"<html": "a web page",
@@ -32,7 +28,7 @@ OTHER_FORMATS = {
 
 
 def open_tables(
-    source: FileOrFrame, sheets: Sequence[str], recognise: Recognise
+    source: FileOrFrame, sheets: Sequence[str], encoding: str | None, recognise: Recognise
 ) -> tuple[list[Table], list[str]]:
     """The tables in a source, one for each sheet; and the names of any hidden sheets."""
     if isinstance(source, pd.DataFrame):
@@ -41,7 +37,7 @@ def open_tables(
         file, data = _contents(source)
         if data.startswith((ZIP, XLS)):
             return read_workbook(file, data, sheets, recognise)
-        table = read_text(file, data, recognise)
+        table = read_text(file, data, encoding, recognise)
     if sheets:
         raise InputError(f"Leave out {option('sheet')}: {table.file} is not a workbook.")
     return [table], []

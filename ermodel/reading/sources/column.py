@@ -27,15 +27,11 @@ class TextColumn:
     def of_texts(cls, cells: NDArray[Any]) -> "TextColumn":
         """From an array of strings."""
         codes, distinct = pd.factorize(cells)
-        return cls.of_codes(codes, distinct.tolist())
-
-    @classmethod
-    def of_codes(cls, codes: Ints, texts: list[str]) -> "TextColumn":
-        """From positions in a list of distinct texts, which tidying may make equal."""
+        texts = distinct.tolist()
         joined = "".join(texts)
         tidied = list(map(str.strip if joined.isascii() and "\0" not in joined else tidy, texts))
         if tidied == texts:
-            return cls(np.array(texts, dtype=object), codes)
+            return cls(distinct, codes)
         merged, distinct = pd.factorize(np.array(tidied, dtype=object))
         return cls(distinct, merged[codes])
 
@@ -80,6 +76,11 @@ class TextColumn:
     def matches(self, test: Callable[[str], object]) -> Bools:
         """Which rows pass a test of their text."""
         return np.fromiter(map(test, self.texts), bool, len(self.texts))[self.codes]
+
+    def put(self, rows: Bools, text: str) -> "TextColumn":
+        """The column with this text in these rows."""
+        changed = self.of_texts(np.where(rows, text, self.texts[self.codes]))
+        return replace(self, texts=changed.texts, codes=changed.codes)
 
     def take(self, rows: Ints | Bools | slice) -> "TextColumn":
         """Only these rows."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ermodel.arrays import Bools, Ints
 from ermodel.errors import InputError
@@ -14,6 +15,7 @@ from ermodel.tables.limits import check_shape
 from ermodel.tables.wording import fold, listing, quote
 
 Position = int | np.integer[Any]
+HEADER, CELL = "(header)", "(cell)"  # the columns that `melt` makes
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,8 @@ class Table:
     comma_locale: bool = False  # the separator is one that goes with decimal commas
     twins: frozenset[str] = frozenset()  # names that head more than one column
     remarks: tuple[str, ...] = ()  # what was skipped or assumed on the way here
+    missing: tuple[str, ...] = ()  # the user's own codes for no value
+    melted: TextColumn | None = None  # per row, the column that its CELL came from
 
     @classmethod
     def of(
@@ -43,10 +47,9 @@ class Table:
                 named[name] = column
         twins = frozenset(name for name, times in Counter(names).items() if times > 1)
         table = cls(file, named, rows, (sheet,), np.zeros(len(rows), dtype=np.intp), twins=twins)
-        filled = np.zeros(len(rows), dtype=bool)
-        for column in named.values():
-            filled |= column.filled
-        return table.take(filled)
+        return table.take(
+            np.any([np.zeros(len(rows), dtype=bool), *(c.filled for c in named.values())], axis=0)
+        )
 
     @classmethod
     def stack(cls, tables: Sequence["Table"]) -> "Table":
@@ -83,22 +86,49 @@ class Table:
     @property
     def sources(self) -> list[str]:
         """The file and the sheet, for each sheet."""
-        return [source_name(self.file, sheet) for sheet in self.sheets]
+        return [f"{self.file}, sheet {quote(name)}" if name else self.file for name in self.sheets]
 
     @property
     def source(self) -> str:
         """The file, with the sheet if there is only one."""
         return self.sources[0] if len(self.sheets) == 1 else self.file
 
-    def take(self, keep: Bools) -> "Table":
+    def take(self, keep: Bools | Ints) -> "Table":
         """Only these rows."""
-        if keep.all():
+        if keep.dtype == bool and keep.all():
             return self
         columns = {name: column.take(keep) for name, column in self.columns.items()}
-        return replace(self, columns=columns, rows=self.rows[keep], sheet=self.sheet[keep])
+        melted = None if self.melted is None else self.melted.take(keep)
+        rows, sheet = self.rows[keep], self.sheet[keep]
+        return replace(self, columns=columns, rows=rows, sheet=sheet, melted=melted)
+
+    def melt(self, names: list[str], labels: list[str]) -> "Table":
+        """A row for each cell of these columns: their label in HEADER, and the text in CELL."""
+        which, rows = np.divmod(np.arange(len(names) * len(self)), len(self))
+        made = {
+            HEADER: TextColumn.of_values(labels).take(which),
+            CELL: TextColumn.stack([self[name] for name in names]),
+        }
+        others = {name: cells for name, cells in self.columns.items() if name not in names}
+        long = replace(self, columns=others).take(rows)
+        melted = TextColumn.of_values(names).take(which)
+        return replace(long, columns=long.columns | made, melted=melted)
+
+    def groups(self, names: Sequence[str]) -> Ints:
+        """For each row, a number that it shares with those that agree in these columns."""
+        group = np.zeros(len(self), dtype=np.intp)
+        for name in names:
+            group = pd.factorize(group * len(self) + self.columns[name].codes)[0]
+        return group
+
+    def varies(self, name: str, within: Sequence[str]) -> bool:
+        """Whether any rows that agree in some columns differ in another."""
+        return bool(self.groups([*within, name]).max() > self.groups(within).max())
 
     def place(self, row: Position, column: str | None = None) -> str:
         """Where the user will find a row, or a cell of it."""
+        if self.melted and column in (HEADER, CELL):
+            column = self.melted[row]
         place = f"{self.sources[self.sheet[row]]}, row {self.rows[row]}"
         return place if column is None else f"{place}, column {quote(column)}"
 
@@ -109,8 +139,3 @@ class Table:
             return f"{self.file}, {listing(each)}"
         numbers = listing([str(row) for row in self.rows[rows]])
         return f"{self.sources[self.sheet[rows[0]]]}, row{'s' * (len(rows) > 1)} {numbers}"
-
-
-def source_name(file: str, sheet: str) -> str:
-    """A file, with the sheet if it has one."""
-    return f"{file}, sheet {quote(sheet)}" if sheet else file

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -12,67 +13,72 @@ import pandas as pd
 
 from ermodel.arrays import Ints
 from ermodel.errors import InputError
-from ermodel.reading.sources.column import TextColumn
+from ermodel.reading.sources.column import TextColumn, Texts
 from ermodel.reading.sources.header import HEAD, Recognise, header_row, under_header
-from ermodel.reading.sources.split import split_cells
 from ermodel.reading.sources.table import Table
 from ermodel.tables.limits import check_limit, check_shape
+from ermodel.tables.notation import any_number
 from ermodel.tables.values import tidy
+from ermodel.tables.wording import option
 
 SEPARATORS = ",;\t|"
-NEWLINE, QUOTE = ord("\n"), ord('"')
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_SAVE = "Save the table as CSV UTF-8 or as xlsx."
-SAMPLE = 1_000_000  # characters in which to look for the header
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
+# What Excel writes as plain CSV, depending on the language of Windows.
+CODE_PAGES = (*(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)), "gb18030", "big5")
+SAMPLE = 1_000_000  # bytes in which to look for the header
 
 
-def read_text(file: str, data: bytes, recognise: Recognise) -> Table:
-    """The table in a text file, whatever its encoding and separator."""
-    text, encoding = _decode(file, data)
-    encoded = text.encode()
-    check_limit(file, "rows", _occurrences(encoded, "\n"))
-    separator = max(SEPARATORS, key=lambda mark: _merit(_head(text, mark), recognise))
-    check_limit(file, "cells", _occurrences(encoded, separator))
-    widths = _row_widths(file, encoded, separator)
-    check_shape(file, len(widths), int(widths.max(initial=0)))
-    table = under_header(file, "", _grid(file, encoded, separator, widths), recognise)
+def read_text(file: str, data: bytes, encoding: str | None, recognise: Recognise) -> Table:
+    """The table in a text file, whatever its separator."""
+    data, remarks = _as_utf8(file, data, encoding)
+    check_limit(file, "rows", data.count(b"\n"))
+    separator = max(SEPARATORS, key=lambda mark: _merit(_head(data, mark), recognise))
+    check_limit(file, "cells", data.count(separator.encode()))
+    try:
+        # pandas pads short rows, which would hide a shifted cell, so their cells are counted.
+        widths = np.fromiter(map(len, _rows(data, separator)), dtype=np.intp)
+        check_shape(file, len(widths), int(widths.max(initial=0)))
+        cells = _cells(data, separator, int(widths.max())) if data.strip() else []
+    except (csv.Error, pd.errors.ParserError):
+        odd = (n for n, line in enumerate(io.BytesIO(data), 1) if line.count(b'"') % 2)
+        raise _stray_quote(f"{file}, line {next(odd, 1)}") from None
+    if b'"' in data:
+        _check_swallowed_rows(file, cells, separator)
+    table = under_header(file, "", list(map(TextColumn.of_texts, cells)), recognise)
     if len(table):
-        head = _head(text, separator) or [[]]
+        head = _head(data, separator) or [[]]
         _check_widths(table, widths[table.rows - 1], head[header_row(head, recognise)], separator)
-    assumed = [f"{file} was read as Windows-1252 text."] if encoding == "cp1252" else []
-    return replace(table, comma_locale=separator != ",", remarks=(*table.remarks, *assumed))
+    return replace(table, comma_locale=separator != ",", remarks=(*table.remarks, *remarks))
 
 
-def _decode(file: str, data: bytes) -> tuple[str, str]:
-    from charset_normalizer import from_bytes
+def _as_utf8(file: str, data: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
+    from chardet import detect
 
-    # Tables are not prose, so the library's sense of tidy text misleads: a single − makes it prefer
-    # Windows-1252. Valid multi-byte sequences, which shorten the text, are better evidence.
-    fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    match = min(fits, key=lambda fit: len(str(fit)), default=None)
-    if match is None:
+    known = (*UNICODE, *CODE_PAGES)
+    used = encoding or detect(data, max_bytes=len(data) + 1, include_encodings=known)["encoding"]
+    remedy = f"name the right one with {option('encoding')}, or save the table as CSV UTF-8."
+    try:
+        text = data.decode(used or "utf-8").lstrip("\ufeff")
+    except (UnicodeError, LookupError):
         raise InputError(
-            f"{file} is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252. {_SAVE}"
-        )
-    text = str(match).lstrip("\ufeff")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+            f"{file} is neither a workbook nor text in {encoding or 'a known encoding'}: {remedy}"
+        ) from None
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{file}, line {line} holds a NUL character, which text does not. {_SAVE}")
-    return text, match.encoding
+        raise InputError(f"{file}, line {line} holds a NUL character in this encoding: {remedy}")
+    sure = encoding or not used or used.lower() in UNICODE
+    remark = f"{file} was read in the encoding {used}. If labels look wrong, {remedy}"
+    return text.encode(errors="replace"), [] if sure else [remark]
 
 
-def _occurrences(data: bytes, character: str) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, dtype=np.uint8) == ord(character)))
+def _rows(data: bytes, separator: str) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", errors="ignore")
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _head(text: str, separator: str) -> list[list[str]]:
-    lines = io.StringIO(text[:SAMPLE])
-    rows = (
-        list(map(tidy, row))
-        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    )
+def _head(data: bytes, separator: str) -> list[list[str]]:
+    rows = (list(map(tidy, row)) for row in _rows(data[:SAMPLE], separator))
     try:
         return list(islice(filter(any, rows), HEAD))
     except csv.Error:
@@ -86,62 +92,41 @@ def _merit(head: list[list[str]], recognise: Recognise) -> tuple[int, int, int]:
     return max(map(recognise, head), default=0), rows, length
 
 
-def _row_widths(file: str, data: bytes, separator: str) -> Ints:
-    """Each row's number of cells. pandas pads short rows, which would hide a shifted cell."""
-    characters = np.frombuffer(b"\n" + data.removesuffix(b"\n") + b"\n", dtype=np.uint8)
-    is_quote = characters == QUOTE
-    before_opening = characters[:-1][is_quote[1:]][::2]
-    if np.isin(before_opening, [ord(separator), NEWLINE, QUOTE]).all():
-        # Every other quotation mark opens a cell, so counting them tells what is inside one.
-        marks = characters[is_quote | (characters == ord(separator)) | (characters == NEWLINE)]
-        if before_opening.size:
-            marks = marks[~np.logical_xor.accumulate(marks == QUOTE) & (marks != QUOTE)]
-        return np.diff(np.flatnonzero(marks == NEWLINE))
-    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    try:
-        return np.fromiter(map(len, reader), dtype=np.intp)
-    except csv.Error:
-        raise _unclosed_quote(file, data) from None
+def _cells(data: bytes, separator: str, width: int) -> list[Texts]:
+    # A full first row tells pandas the width, whatever titles or blank lines follow.
+    first = separator.join(map(str, range(width))) + "\n"
+    frame = pd.read_csv(
+        io.BytesIO(first.encode() + data),
+        sep=separator,
+        dtype=object,
+        na_filter=False,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+    )
+    return [cells.to_numpy() for _, cells in frame.items()]
 
 
-def _grid(file: str, data: bytes, separator: str, widths: Ints) -> list[TextColumn]:
-    if not data.strip():
-        return []
-    try:
-        grid = split_cells(data, separator, len(widths), int(widths.max(initial=1)))
-    except pd.errors.ParserError:
-        raise _unclosed_quote(file, data) from None
-    if b'"' in data:
-        _check_swallowed_rows(file, grid, separator)
-    return grid
-
-
-def _unclosed_quote(file: str, data: bytes) -> InputError:
-    odd = (n for n, line in enumerate(io.BytesIO(data), 1) if line.count(b'"') % 2)
-    line = next(odd, None)
+def _stray_quote(place: str) -> InputError:
     return InputError(
-        f"{file}{f', line {line}' if line else ''}: a quotation mark opens a cell that does not "
-        "end. Remove the mark or close it."
+        f"{place}: a quotation mark opens a cell that takes in the next rows. Remove the mark, "
+        "or close it on that line."
     )
 
 
-def _check_swallowed_rows(file: str, grid: list[TextColumn], separator: str) -> None:
-    """Two stray quotation marks make one cell of all the rows between them."""
+def _check_swallowed_rows(file: str, grid: list[Texts], separator: str) -> None:
+    """Two stray marks make one cell of the rows between them: their cells, numbers included."""
 
     def holds_rows(text: str) -> bool:
         counts = [line.count(separator) for line in text.split("\n")]
-        whole = len(grid) - 1
-        return len(counts) > 1 and {counts[0] + counts[-1], *counts[1:-1]} == {whole}
+        fits = len(counts) > 1 and {counts[0] + counts[-1], *counts[1:-1]} == {len(grid) - 1}
+        cells = map(str.strip, text.replace("\n", separator).split(separator))
+        return fits and any(c in known or not math.isnan(any_number(c)) for c in cells if c)
 
-    for column in grid if len(grid) > 1 else []:
-        if "\n" not in "".join(column.texts):
-            continue
-        if (rows := np.flatnonzero(column.matches(holds_rows))).size:
-            raise InputError(
-                f"{file}, row {rows[0] + 1}: a quotation mark opens a cell that seems to take in "
-                "the next rows. Remove the stray marks, or the line breaks in that cell."
-            )
+    broken = [column for column in grid if "\n" in "".join(column)]
+    known = set().union(*grid) if broken else set()
+    for column in broken:
+        for row in np.flatnonzero(list(map(holds_rows, column)))[:1]:
+            raise _stray_quote(f"{file}, row {row + 1}")
 
 
 def _check_widths(table: Table, widths: Ints, header: list[str], separator: str) -> None:
