@@ -22,9 +22,9 @@ CHOICES = {
 FACTORS = {"wider": 2.0, "narrower": 0.5}
 
 
-def without(votes: Votes, assessor: str) -> tuple[Votes, Ints]:
+def without(votes: Votes, *assessors: str) -> tuple[Votes, Ints]:
     """The votes of everybody else, on the same scale, and the rows of the proposals they cover."""
-    cast = votes.assessor != votes.assessors.index(assessor)
+    cast = ~np.isin(votes.assessor, [votes.assessors.index(name) for name in assessors])
     kept, proposal = np.unique(votes.proposal[cast], return_inverse=True)
     if len(kept) < 2:
         raise InputError("Fewer than two proposals would have a vote.")

@@ -1,6 +1,7 @@
 """What the panel model gains over plain averages, as assessors differ more and overlap less."""
 
 import numpy as np
+import pandas as pd
 
 from ermodel.arrays import Floats
 from ermodel.models.panel.design import group_means
@@ -10,6 +11,7 @@ from ermodel.reading import read_votes
 from ermodel.studies.call import simulate_call
 from ermodel.studies.scoring import among_top, draw_effects
 from ermodel.studies.study import Arm, Scores, Study, beside
+from ermodel.tables import Votes
 
 PROPOSALS, VOTES, PLACES, DRAWS = 100, 3, 25, 2000
 PROPOSAL_SD, NOISE_SD = 0.7, 0.75
@@ -32,10 +34,17 @@ def wrongly_funded(seed: np.random.SeedSequence, readers: str, leniency_sd: floa
         seed=seed,
     )
     votes = read_votes(call.table[["proposal", "assessor", "grade"]], best="high", scale="1-6")
-    truth, rng = call.truth[votes.units.names].to_numpy(), beside(seed)
+    return against_averages(votes, call.truth, MODELS, beside(seed))
+
+
+def against_averages(
+    votes: Votes, quality: "pd.Series[float]", models: dict[str, PanelSpec], rng: np.random.Generator
+) -> Scores:
+    """The errors of plain averages, and of each model's expected ranks."""
+    truth = quality[votes.units.names].to_numpy()
     plain = _errors(PanelSpec().columns(votes)["raw"], truth)
     scores = {("averages", measure): value for measure, value in plain.items()}
-    for method, spec in MODELS.items():
+    for method, spec in models.items():
         model = spec.build(votes)
         expected_rank = rank(draw_effects(model, DRAWS, rng)).middle.mean(axis=0)
         own = _errors(-group_means(model.classes, expected_rank)[model.classes], truth)

@@ -8,7 +8,7 @@ import ermodel as er
 from ermodel.cli import run
 from ermodel.models.panel.priors import usual_step
 from ermodel.models.panel.spec import PanelSpec
-from ermodel.tables import read_votes
+from ermodel.reading import read_votes
 from tests.panels import by_label, long
 
 
