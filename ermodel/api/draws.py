@@ -1,6 +1,5 @@
 """Ranking anyone's posterior."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,9 @@ from ermodel.arrays import Arrays, Floats
 from ermodel.errors import InputError
 from ermodel.models.given import GivenSpec
 from ermodel.results.ranking import Ranking
-from ermodel.sampling.diagnostics import Diagnostics, Round, diagnose, independent
+from ermodel.sampling.diagnostics import Diagnostics
 from ermodel.sampling.extension import Chains
+from ermodel.sampling.given import check_given
 from ermodel.sampling.posterior import Posterior
 from ermodel.sampling.sampler import Run
 from ermodel.sampling.settings import Settings
@@ -18,7 +18,6 @@ from ermodel.tables import Best
 from ermodel.tables.draws import read_draws
 
 OPTIONS = ("rhat_threshold", "min_ess", "allow_unconverged", "quiet", "seed")
-SHORTEST_CHAIN = 8  # that can be diagnosed
 
 
 def from_draws(
@@ -27,14 +26,17 @@ def from_draws(
     best: Best | None = None,
     variable: str | None = None,
     labels: Any = None,
+    reference: str | None = None,
     **options: Any,
 ) -> Ranking:
     """Rank units by joint draws of their values: a posterior from any tool, or a bootstrap.
 
     `draws` is an array shaped (draw, unit) or (chain, draw, unit), a DataFrame with a column for
     each unit, a DataArray, or a DataTree. `variable` picks among several; `labels` names the
-    units. Chains are checked for convergence. No more draws can be made, so a decision marks
-    what these cannot settle as borderline.
+    units. If the draws are contrasts, `reference` adds the arm that they are measured from.
+
+    Every variable given is checked for convergence, also in chains that were flattened. No more
+    draws can be made, so a decision marks what these cannot settle as borderline.
 
     Options: rhat_threshold, min_ess, allow_unconverged, quiet, seed.
 
@@ -43,11 +45,13 @@ def from_draws(
     if unknown := [name for name in options if name not in OPTIONS]:
         raise InputError(f"from_draws has no option {unknown[0]!r}. It has {', '.join(OPTIONS)}.")
     settings = Settings.split(options)[0]
-    data, values = read_draws(draws, best, variable, labels)
+    data, values, others = read_draws(draws, best, variable, labels, reference)
     theta = (values if data.best == "high" else -values).reshape(-1, *values.shape[-2:])
     run = Run({"theta": theta}, _divergences(draws, theta.shape[:2]), {})
-    has_chains = values.ndim == 3 and np.ptp(theta, axis=(0, 1)).any()
-    checked = _diagnose(run, settings) if has_chains else independent(run)
+    every = {name: _finite(own.reshape(*run.shape, -1)) for name, own in others.items()}
+    every = {name: own for name, own in every.items() if own.size}
+    every[variable or "the ranked values"] = theta
+    checked = check_given(Run(every, run.stats, {}), values.ndim == 3, settings)
     chains = Chains(run, Diagnostics("given", len(theta), (checked,)))
     spec = GivenSpec()
     return Ranking(data, spec, Posterior(spec.build(data), settings, chains))
@@ -60,15 +64,6 @@ def _divergences(draws: Any, shape: tuple[int, ...]) -> Arrays:
     return {"diverging": diverging.to_numpy().astype(bool)}
 
 
-def _diagnose(run: Run, settings: Settings) -> Round:
-    chains, draws = run.shape
-    if draws < SHORTEST_CHAIN:
-        problem = f"chains of {draws} draws are too short to check"
-        return Round("start", draws, np.inf, 0.0, 0.0, problems=(problem,))
-    if chains == 1:  # R-hat compares chains, so compare its halves
-
-        def halves(arrays: Arrays) -> dict[str, Floats]:
-            return {n: np.stack(np.split(v[0, draws % 2 :], 2)) for n, v in arrays.items()}
-
-        run = Run(halves(run.values), halves(run.stats), {})
-    return replace(diagnose(run, "start", settings), draws=draws)
+def _finite(values: Floats) -> Floats:
+    """Without the elements that are ever missing or infinite, which have no R-hat."""
+    return values[..., np.isfinite(values).all(axis=(0, 1))].astype(float, copy=False)

@@ -4,9 +4,12 @@ An assessor's repeated votes on a proposal count once, as their mean.
 """
 
 import numpy as np
+from scipy.special import stdtrit
 
 from ermodel.arrays import Arrays, Floats, Ints
 from ermodel.models.panel.design import Design, group_means
+
+FALSE_ALARM = 0.01  # nominally; the excess is skewed, which makes false alarms far rarer
 
 
 def against_colleagues(design: Design) -> Arrays:
@@ -14,11 +17,7 @@ def against_colleagues(design: Design) -> Arrays:
 
     Only proposals with another reader count. Positive is kinder.
     """
-    readers = np.bincount(design.proposal)[design.proposal]
-    totals = np.bincount(design.proposal, design.grade)[design.proposal]
-    compared = readers > 1
-    grade, assessor = design.grade[compared], design.assessor[compared]
-    gaps = grade - (totals[compared] - grade) / (readers[compared] - 1)
+    assessor, _, gaps = _compared(design)
 
     def mean(values: Floats, lost: int) -> Floats:
         count = np.bincount(assessor, minlength=design.assessors) - lost
@@ -27,6 +26,29 @@ def against_colleagues(design: Design) -> Arrays:
     gap = mean(gaps, 0)
     straying = np.sqrt(mean((gaps - gap[assessor]) ** 2, 1))
     return {"gap": np.round(gap, 12) + 0.0, "straying": np.round(straying, 12)}
+
+
+def compared_reviews(design: Design) -> Ints:
+    """For each assessor, how many of their proposals have another reader."""
+    return np.bincount(_compared(design)[0], minlength=design.assessors)
+
+
+def assigned_by_quality(design: Design) -> bool:
+    """Whether the assessors' mean grades differ by more than their leniency can explain.
+
+    Two grades by one assessor covary through leniency, and through any likeness of the proposals.
+    Two gaps to the other readers covary through leniency alone. The difference gets a t test.
+    """
+    assessor, grade, gaps = _compared(design)
+    count = np.bincount(assessor)
+    if (several := count > 1).sum() < 2:
+        return False
+    raw, relative = (
+        np.bincount(assessor, v) ** 2 - np.bincount(assessor, v**2) for v in (grade, gaps)
+    )
+    excess = (raw - relative)[several] / (count * (count - 1))[several]
+    limit = -stdtrit(len(excess) - 1, FALSE_ALARM)
+    return bool(excess.mean() > limit * excess.std(ddof=1) / np.sqrt(len(excess)))
 
 
 def intraclass_correlation(design: Design) -> float:
@@ -55,6 +77,20 @@ def of_average(single: float, votes: int) -> float:
 def usual_readers(design: Design) -> int:
     """The median number of assessors on a proposal, rounded down to one that occurs."""
     return int(np.quantile(np.bincount(design.proposal), 0.5, method="lower"))
+
+
+def _compared(design: Design) -> tuple[Ints, Floats, Floats]:
+    """Where there is another reader: the assessor, the grade less its panel's mean, and the gap."""
+    readers = np.bincount(design.proposal)[design.proposal]
+    totals = np.bincount(design.proposal, design.grade)[design.proposal]
+    panel, compared = design.panel[design.proposal], readers > 1
+    grade = design.grade[compared]
+    gaps = grade - (totals[compared] - grade) / (readers[compared] - 1)
+    return (
+        design.assessor[compared],
+        grade - group_means(panel, design.grade)[panel[compared]],
+        gaps,
+    )
 
 
 def _squares(group: Ints, values: Floats) -> Floats:

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+from scipy.special import stdtrit
 
-from ermodel.arrays import Arrays, Floats
+from ermodel.arrays import Arrays, Bools, Floats, Ints
 from ermodel.sampling.posterior import PARAMETER_STREAM, Posterior
 
 BUDGET = 20_000_000  # values drawn in all, which thins the draws of a large call
 FEWEST, MOST = 400, 4000  # draws
 CHUNK = 1_000_000  # values drawn at once
+FALSE_LABEL = 0.05  # at most, the chance that any of a call's equal assessors is labelled
 
 
 def thinned(posterior: Posterior, values: int) -> Iterator[Arrays]:
@@ -25,14 +27,26 @@ def thinned(posterior: Posterior, values: int) -> Iterator[Arrays]:
 
 
 def leniency(chunks: Iterable[Floats]) -> Arrays:
-    """Each assessor's leniency with its 90% interval, measured from the average assessor.
+    """Each assessor's leniency with its 90% interval and SD, measured from the average assessor.
 
     The assessors' common level is left out, since no vote tells it from the proposals'.
     """
     draws = np.concatenate([nu - nu.mean(axis=1, keepdims=True) for nu in chunks], dtype=np.float32)
     mean = draws.mean(axis=0, dtype=float)
+    sd = draws.std(axis=0).astype(float)
     low, high = np.quantile(draws, [0.05, 0.95], axis=0, overwrite_input=True).astype(float)
-    return {"leniency": mean, "leniency_low": low, "leniency_high": high}
+    return {"leniency": mean, "leniency_low": low, "leniency_high": high, "sd": sd}
+
+
+def clearly_lenient(mean: Floats, sd: Floats, compared: Ints) -> Bools:
+    """Who differs from the average assessor beyond doubt, allowing for how many there are.
+
+    The limit is Student's, by how many proposals an assessor shares with another reader. So one
+    review is never enough: it cannot tell leniency from disagreement about that proposal.
+    """
+    judged = compared > 1
+    limit = -stdtrit(np.maximum(compared - 1, 1), FALSE_LABEL / 2 / max(int(judged.sum()), 1))
+    return np.asarray(judged & (np.abs(mean) > limit * sd))
 
 
 def posterior_rankability(chunks: Iterable[Floats]) -> float:

@@ -100,7 +100,9 @@ def _usual_correlation(
 def _of_order(correlation: Floats, usual: Floats, count: Ints) -> Floats:
     seen, expected = (np.arctanh(np.clip(r, -0.9, 0.9)) for r in (correlation, usual))
     variance = 1 / (count - 3) + VARIETY**2
-    against, along, unrelated = (-((seen - z) ** 2) / (2 * variance) for z in (-expected, expected, 0))
+    against, along, unrelated = (
+        -((seen - z) ** 2) / (2 * variance) for z in (-expected, expected, 0)
+    )
     return np.asarray(against - np.logaddexp(along, unrelated + np.log(UNRELATED)))
 
 
@@ -109,4 +111,5 @@ def _of_level(each: _ByAssessor, gaps: Floats, if_reflected: Floats, judged: Boo
     gap = each.mean(gaps)
     between = (1.4826 * np.median(np.abs(gap[judged]))) ** 2
     variance = between + np.mean(each.centred(gaps) ** 2) / each.count
-    return 2 * np.log((3 * variance + gap**2) / (3 * variance + each.mean(if_reflected) ** 2))
+    ratio = (3 * variance + gap**2) / (3 * variance + each.mean(if_reflected) ** 2)
+    return np.asarray(2 * np.log(ratio))

@@ -41,6 +41,8 @@ class Model(ABC):
     batch = 4096  # how many points' densities fit in memory at once
     dims: Mapping[str, tuple[str, ...]] = {}  # of the parameters; the units' dimension is "unit"
     coords: Mapping[str, Sequence[str]] = {}  # of the other dimensions
+    sign = 1  # -1 if low values are best on the user's scale
+    directed: tuple[str, ...] = ("theta",)  # the parameters that change sign with the direction
 
     @cached_property
     def pymc(self) -> Any:
@@ -81,6 +83,12 @@ class Model(ABC):
     def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
         """One joint draw of every parameter for each row of `sampled`; `theta` is the effects."""
         return {**sampled, "theta": self.effects(sampled, 1, rng)}
+
+    def turned(self, parameters: Arrays) -> Arrays:
+        """From higher as better to the direction of the user's own values, or back again."""
+        if self.sign > 0:
+            return parameters
+        return {name: -v if name in self.directed else v for name, v in parameters.items()}
 
     def estimates(self, summary: Summary) -> Arrays:
         """Table columns of the model's own, such as `estimate`. They may replace `effect`."""

@@ -18,7 +18,7 @@ class GivenDraws(Model):
     final = True
 
     def __init__(self, data: Given) -> None:
-        self.data = data
+        self.data, self.sign = data, 1 if data.best == "high" else -1
         self.classes = np.unique(data.twin, return_inverse=True)[1]
         self.dims = {"theta": ("unit",)}
 
@@ -26,8 +26,7 @@ class GivenDraws(Model):
         return sampled["theta"]
 
     def estimates(self, summary: Summary) -> Arrays:
-        data = self.data
-        sign = 1 if data.best == "high" else -1
+        data, sign = self.data, self.sign
         low, high = np.sort(sign * data.interval, axis=0)
         return {
             **{"effect": sign * data.mean, "effect_low": low, "effect_high": high},

@@ -3,15 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from ermodel.checks.agreement import against_colleagues
-from ermodel.checks.draws import leniency, thinned
+from ermodel.checks.agreement import against_colleagues, compared_reviews
+from ermodel.checks.draws import clearly_lenient, leniency, thinned
+from ermodel.checks.reversal import reversed_assessors
 from ermodel.models.panel.base import PanelModel
 from ermodel.models.panel.design import Design, group_means
 from ermodel.results.check import Check
 from ermodel.results.fit import Fit
 from ermodel.tables import Votes
 
-LENIENCY = ("leniency", "leniency_low", "leniency_high")
+LENIENCY = ("leniency", "leniency_low", "leniency_high", "sd")
 
 
 class Assessors(Check):
@@ -27,13 +28,18 @@ def assessors(fit: Fit, votes: Votes) -> Assessors:
     else:
         tied = np.ptp(votes.grade) == 0
         estimates = dict.fromkeys(LENIENCY, np.full(len(votes.assessors), 0.0 if tied else np.nan))
+    design, mean = Design(votes), estimates["leniency"]
+    clear = clearly_lenient(mean, estimates.pop("sd"), compared_reviews(design))
+    label = np.where(clear, np.where(mean > 0, "kind", "harsh"), "").astype(object)
+    label[reversed_assessors(votes)] = "reversed"
     table = pd.DataFrame(
         {
             "assessor": votes.assessors,
             "votes": np.bincount(votes.assessor),
             "mean_grade": group_means(votes.assessor, votes.grade),
             **estimates,
-            **against_colleagues(Design(votes)),
+            **against_colleagues(design),
+            "stands_out": label,
         }
     ).sort_values(["leniency", "gap"], ascending=False)
     latent = isinstance(model, PanelModel) and model.grades.ordinal
@@ -46,11 +52,12 @@ def _of_leniency(table: pd.DataFrame, latent: bool) -> list[str]:
             "leniency is blank, since ermodel cannot know which part of your own model that is. "
             "The other columns come from the grades alone."
         ]
-    kind, harsh = (table["leniency_low"] > 0).sum(), (table["leniency_high"] < 0).sum()
+    kind, harsh = ((table["stands_out"] == label).sum() for label in ("kind", "harsh"))
     unit = "on the ordinal model's latent scale" if latent else "in grade points"
     return [
         f"Clearly kinder than the average assessor: {kind:,} of {len(table):,}. Clearly harsher: "
-        f"{harsh:,}. The ranking allows for leniency.",
+        f"{harsh:,}. That allows for how many assessors there are, and how few "
+        "proposals each read. The ranking allows for leniency.",
         f"leniency is how much better an assessor grades than the average one would, {unit}, with "
         "its 90% interval. Unlike mean_grade, it allows for which proposals they read.",
     ]
@@ -61,6 +68,8 @@ def _of_grades(table: pd.DataFrame, votes: Votes) -> list[str]:
         "gap is the mean gap to the other readers of the same proposals, and straying is its "
         "standard deviation: disagreement that leniency does not explain."
     ]
+    if (table["stands_out"] == "reversed").any():
+        lines.append("An assessor marked reversed seems to have read the scale upside down.")
     if table["straying"].isna().any():
         lines.append("gap needs one proposal with another reader, and straying needs two.")
     if votes.scale.best == "low":

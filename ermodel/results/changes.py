@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, groupby
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Ints
+from ermodel.checks.alternatives import without
 from ermodel.decisions.settle import usual_cap
 from ermodel.errors import InputError, NotConvergedError
 from ermodel.models.base import Spec
 from ermodel.progress import progress
 from ermodel.results.check import Check
+from ermodel.results.doubts import Moves, reversed_names
 from ermodel.results.fit import Fit
 from ermodel.results.funded import Funding, decide
 from ermodel.sampling.posterior import Posterior
@@ -67,6 +69,32 @@ def refitted(
     table = pd.concat([own for own in changes if len(own)] or changes[:1], ignore_index=True)
     table = table.drop(columns="was_borderline")
     return table, pd.DataFrame(refits).astype({"changed": "Int64", "borderline": "Int64"})
+
+
+def tried_without_reversed(decisions: list[Funding]) -> list[Funding]:
+    """The decisions, each with what it would be without any assessor whose scale looks reversed."""
+    return [
+        tried
+        for _, on_one_fit in groupby(decisions, lambda decision: decision.ranking)
+        for tried in _tried_without_reversed(list(on_one_fit))
+    ]
+
+
+def _tried_without_reversed(decisions: list[Funding]) -> list[Funding]:
+    fit = decisions[0].ranking
+    votes, names = fit.data, reversed_names(fit.data)
+    if not (isinstance(votes, Votes) and names) or fit.posterior.final:
+        return decisions
+    case = Case("", decisions, lambda: (*without(votes, *names), fit.spec))
+    moved, figures = _outcome(case, None, insist=False)
+    if figures["changed"] is None:
+        return decisions
+
+    def moves(decision: Funding) -> Moves:
+        own = moved[moved.index.isin(decision._rows)]
+        return Moves(tuple(own["proposal"][~own["borderline"]]), int(own["borderline"].sum()))
+
+    return [replace(decision, _without_reversed=moves(decision)) for decision in decisions]
 
 
 def sentences(changes: pd.DataFrame, refits: pd.DataFrame, rule: str, when: str) -> list[str]:

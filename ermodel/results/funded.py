@@ -14,6 +14,7 @@ from ermodel.decisions.stakes import Offer, Stake, everyone
 from ermodel.errors import InputError
 from ermodel.results.by_panel import ByPanel
 from ermodel.results.decision import Decision
+from ermodel.results.doubts import Moves, doubts
 from ermodel.results.fit import Fit
 from ermodel.results.record import significant
 from ermodel.results.sentences import funding_sentences
@@ -53,6 +54,7 @@ class Funding(Award):
     _rule: Rule
     _cost: object  # as given for the whole call, whose other panels may have the budget
     _settled: Settled
+    _without_reversed: Moves | None = None
 
     @property
     def terms(self) -> dict[str, Any]:
@@ -111,6 +113,7 @@ class Funding(Award):
     def findings(self) -> list[str]:
         diagnostics, noun = self.ranking.diagnostics, self.ranking.data.units.noun
         sentences = funding_sentences(self._stake, self._rule, self._settled, self.line, noun)
+        sentences += doubts(self.ranking.data, self._without_reversed)
         return sentences if diagnostics.converged else [*sentences, str(diagnostics)]
 
     @cached_property

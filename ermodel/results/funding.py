@@ -8,6 +8,7 @@ from ermodel.arrays import Ints
 from ermodel.decisions.places import Places
 from ermodel.decisions.rules import Basis, Rule, RuleName
 from ermodel.decisions.stakes import Amount, Offer, Stake
+from ermodel.results.changes import tried_without_reversed
 from ermodel.results.comparison import Comparison, compare
 from ermodel.results.fit import Fit
 from ermodel.results.funded import PanelFunding, check_terms, decide
@@ -54,6 +55,7 @@ class Fundable(ABC):
         check_terms(offer, terms)
         self.require_converged(allow_unconverged)
         parts = [decide(*line, terms, cost) for line in self._lines(offer)]
+        parts = tried_without_reversed(parts)
         return parts[0] if parts[0].panel is None else PanelFunding(self, parts)
 
     def compare_rules(

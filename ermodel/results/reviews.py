@@ -8,12 +8,17 @@ from ermodel.results.assessors import Assessors, assessors
 from ermodel.results.centres import Centres
 from ermodel.results.check import Check, PanelChecks, votes_of
 from ermodel.results.coverage import Coverage, coverage
+from ermodel.results.doubts import doubts
 from ermodel.results.reliability import Reliability, reliability
 from ermodel.results.robustness import Robustness
 
 
 class Reviews(Centres, Robustness):
     """The part of a `Ranking` that answers a panel chair's questions."""
+
+    @property
+    def findings(self) -> list[str]:
+        return doubts(self.data)
 
     def assessors(self) -> Assessors:
         """Each assessor's votes, mean grade and leniency, and how far they stray from the rest."""

@@ -16,9 +16,9 @@ MAX_PREDICTED = 50_000_000  # draws times observations; 800 MB for both groups
 
 
 def posterior_tree(posterior: Posterior, parameters: Arrays, units: Units) -> xr.DataTree:
-    """The groups `posterior` and `sample_stats`, with the user's labels as coordinates."""
+    """The groups `posterior` and `sample_stats`, with the user's labels and direction."""
     groups = {
-        "posterior": {**parameters, "rank": _ranks(parameters["theta"])},
+        "posterior": {**posterior.model.turned(parameters), "rank": _ranks(parameters["theta"])},
         "sample_stats": posterior.chains.run.stats,
     }
     return xr.DataTree.from_dict(
@@ -43,6 +43,7 @@ def predictive_tree(
 
     kept = tree["posterior"].to_dataset()
     each = [{str(k): v[chain].to_numpy() for k, v in kept.items()} for chain in range(chains)]
+    each = [model.turned(chain) for chain in each]
     rng = posterior.settings.rng(PREDICTION_STREAM)
     groups = {
         "log_likelihood": [model.log_likelihood(chain) for chain in each],

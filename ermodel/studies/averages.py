@@ -38,7 +38,10 @@ def wrongly_funded(seed: np.random.SeedSequence, readers: str, leniency_sd: floa
 
 
 def against_averages(
-    votes: Votes, quality: "pd.Series[float]", models: dict[str, PanelSpec], rng: np.random.Generator
+    votes: Votes,
+    quality: "pd.Series[float]",
+    models: dict[str, PanelSpec],
+    rng: np.random.Generator,
 ) -> Scores:
     """The errors of plain averages, and of each model's expected ranks."""
     truth = quality[votes.units.names].to_numpy()

@@ -1,13 +1,16 @@
 """Calls on which a model of leniency could do worse than plain averages."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Floats, Ints
+from ermodel.checks.agreement import assigned_by_quality
 from ermodel.checks.reversal import reversed_assessors
+from ermodel.models.panel.design import Design
 from ermodel.models.panel.spec import PanelSpec
 from ermodel.reading import read_votes
 from ermodel.studies.averages import NOISE_SD, PROPOSAL_SD, PROPOSALS, VOTES, against_averages
@@ -33,9 +36,10 @@ def uneven(quality: Floats, rng: np.random.Generator) -> tuple[Ints, Ints]:
     return _first(rng.random((PROPOSALS, POOL)), rng.integers(1, 7, (PROPOSALS, 1)))
 
 
-def by_quality(quality: Floats, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """Each assessor reads proposals of about one quality, which could pass for their leniency."""
-    place = quality.argsort().argsort()[:, None] * POOL / PROPOSALS
+def by_quality(correlation: float, quality: Floats, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """Proposals are dealt out by a sign of their quality, which could pass for leniency."""
+    sign = rng.normal(correlation * quality, np.sqrt(1 - correlation**2) * PROPOSAL_SD)
+    place = sign.argsort().argsort()[:, None] * POOL / PROPOSALS
     return _first(np.abs(place - np.arange(POOL) + rng.normal(0, 2, (PROPOSALS, POOL))), VOTES)
 
 
@@ -64,7 +68,7 @@ class Call:
     def simulate(self, rng: np.random.Generator) -> tuple[pd.DataFrame, "pd.Series[float]"]:
         quality = rng.normal(0, PROPOSAL_SD, PROPOSALS)
         proposal, assessor = self.readers(quality, rng)
-        leniency = rng.normal(0, self.leniency_sd, assessor.max() + 1)
+        leniency = self.leniency_sd * rng.standard_normal(int(assessor.max()) + 1)
         seen = rng.normal(quality[proposal] + leniency[assessor], self.noise_sd)
         grade = np.rint(self.centre + self.stretch * seen).clip(*self.scale)
         grade = np.where(self.reversed & (assessor == 0), sum(self.scale) - grade, grade)
@@ -73,16 +77,19 @@ class Call:
         return table.assign(panel=proposal % self.panels), pd.Series(quality, labels)
 
 
-GRADES = {"wide": {}, "narrow": {"centre": 75, "stretch": 4, "scale": (0, 100)}}
+GRADES = {"wide": Call(), "narrow": Call(centre=75, stretch=4, scale=(0, 100))}
 CALLS = {
     **{
-        f"{who} reviewers, {width} grades, {amount} leniency": Call(readers, leniency_sd, **grades)
+        f"{who} reviewers, {width} grades, {amount} leniency": replace(
+            call, readers=readers, leniency_sd=leniency_sd
+        )
         for who, readers in {"one-off": one_off, "shared": shared}.items()
-        for width, grades in GRADES.items()
+        for width, call in GRADES.items()
         for amount, leniency_sd in {"no": 0.0, "much": MUCH}.items()
     },
     "one to six votes a proposal": Call(uneven, 0.4),
-    "reviewers assigned by quality": Call(by_quality),
+    "reviewers assigned loosely by quality": Call(partial(by_quality, 0.5)),
+    "reviewers assigned wholly by quality": Call(partial(by_quality, 1.0)),
     "one member and two guests": Call(member_and_guests),
     "grades crowd the top": Call(leniency_sd=0.4, centre=5.5),
     "mostly unanimous grades": Call(stretch=0.7, noise_sd=0.2),
@@ -102,6 +109,7 @@ def wrong_awards(seed: np.random.SeedSequence, scenario: str) -> Scores:
         ("averages", "wrong awards"): scores["averages", "wrongly funded"],
         ("default", "more wrong awards"): -scores["default", "fewer than averages"],
         ("default", "wrongly called reversed, %"): 100.0 * bool(named - guilty),
+        ("default", "warned of the assignment, %"): 100.0 * assigned_by_quality(Design(votes)),
         **({("default", "found, %"): 100.0 * (guilty <= named)} if guilty else {}),
     }
 

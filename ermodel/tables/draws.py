@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,23 +9,32 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ermodel.arrays import Floats
+from ermodel.arrays import Arrays, Floats
 from ermodel.errors import InputError
+from ermodel.tables import options
 from ermodel.tables.account import Account
 from ermodel.tables.digest import digest
 from ermodel.tables.limits import check_limit
-from ermodel.tables.readers import options
 from ermodel.tables.scale import Best
 from ermodel.tables.units import Units
 from ermodel.tables.values import texts_of
-from ermodel.tables.wording import counted, nearest, quote, quoted
+from ermodel.tables.variables import (
+    choose_variable,
+    unit_columns,
+    unreferenced_note,
+    with_reference,
+)
+from ermodel.tables.wording import counted, quote, quoted
 
 SOURCE = "The draws"
 DRAW_DIMS = ("draw", "sample", "__sample__", "iteration")
 # The columns that Stan, ArviZ and R's posterior package put beside the draws.
 _CHAIN = re.compile(r"\.?chain(__)?", re.IGNORECASE)
 _BOOKKEEPING = re.compile(r"\.?(chain|draw|iteration)|\w+__", re.IGNORECASE)
-_ELEMENT = re.compile(r"([\w.]+)\[(.+)\]")
+_LOG_DENSITY = "lp__"  # the one such column that converges
+
+# The units' values, their names, the other variables, and a sentence on those that are not units.
+Unpacked = tuple[Floats, list[str] | None, Arrays, tuple[str, ...]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +53,26 @@ class Given:
         return self.digest
 
 
-def read_draws(draws: Any, best: object, variable: str | None, labels: object) -> tuple[Given, Any]:
-    """The validated draws, and their values as (chain, draw, unit) or (draw, unit)."""
+def read_draws(
+    draws: Any, best: object, variable: str | None, labels: object, reference: object
+) -> tuple[Given, Floats, Arrays]:
+    """The validated draws, their values, and those of every other variable that came with them.
+
+    Values are (chain, draw, ...), or (draw, ...) where no chains are marked.
+    """
     direction = options.require_best(options.choice("best", best, options.BEST), SOURCE, "values")
-    values, names, left_out = _unpack(draws, variable)
+    values, names, others, left_out = _unpack(draws, variable)
     names = _labels(names if labels is None else texts_of(labels), values.shape)
+    notes: tuple[str, ...]
+    if reference is None:
+        notes = unreferenced_note(names)
+    elif len(arm := texts_of(reference)) == 1 and arm[0]:
+        values, names = with_reference(values, names, arm[0])
+        notes = (f"Values are differences from the reference, {quote(arm[0])}.",)
+    else:
+        raise InputError(f"reference must be the name of one arm, not {reference!r}.")
+    if len(names) < 2:
+        raise InputError("The draws are of one unit. A ranking needs at least two.")
     flat = values.reshape(-1, len(names))
     if len(flat) < 2:
         raise InputError(f"There is {counted(len(flat), 'draw')}. Give at least two, one a row.")
@@ -61,42 +84,37 @@ def read_draws(draws: Any, best: object, variable: str | None, labels: object) -
     chains = f" in {counted(len(values), 'chain')}" if values.ndim == 3 else ""
     size = f"{counted(len(flat), 'draw')}{chains}, of {counted(len(names), 'unit')}."
     facts = size, f"{direction.title()} is best."
-    account = Account("draws", facts, left_out, options=options.given(best=direction))
+    account = Account("draws", facts, left_out, notes, options=options.given(best=direction))
     units = Units(pd.DataFrame({"unit": names}, dtype="str"))
     sha256 = digest([units.words(), direction], [flat])
     interval = np.quantile(flat, [0.05, 0.95], axis=0)
-    return Given(
-        units, direction, flat.mean(axis=0), interval, _twins(flat), sha256, account
-    ), values
+    given = Given(units, direction, flat.mean(axis=0), interval, _twins(flat), sha256, account)
+    return given, values, others
 
 
-def _unpack(draws: Any, variable: str | None) -> tuple[Floats, list[str] | None, tuple[str, ...]]:
+def _unpack(draws: Any, variable: str | None) -> Unpacked:
     if isinstance(draws, pd.DataFrame):
         return _from_frame(draws, variable)
     draws = getattr(draws, "posterior", draws)
     if isinstance(draws, xr.Dataset | xr.DataTree):
-        draws = draws[_choose(variable, [str(n) for n, v in draws.data_vars.items() if _fits(v)])]
-    elif variable is not None and variable != getattr(draws, "name", None):
+        return _from_dataset({str(name): v for name, v in draws.data_vars.items()}, variable)
+    if variable is not None and variable != getattr(draws, "name", None):
         raise InputError("variable picks from a DataTree, a Dataset or a DataFrame. Leave it out.")
     if isinstance(draws, xr.DataArray):
-        return *_from_labelled(draws), ()
-    return _numbers(draws), None, ()
+        return *_from_labelled(draws), {}, ()
+    return _numbers(draws), None, {}, ()
 
 
-def _choose(variable: str | None, names: list[str]) -> str:
-    if variable in names:
-        return str(variable)
-    if variable is None and len(names) == 1:
-        return names[0]
-    choices = f"These have one value for each unit: {quoted(names, 30)}."
-    raise InputError(
-        f"Say with variable which draws to rank{f', not {variable!r}' if variable else ''}. "
-        + (
-            choices + nearest(str(variable or ""), names)
-            if names
-            else "None here has a value a unit."
-        )
-    )
+def _from_dataset(arrays: dict[str, xr.DataArray], variable: str | None) -> Unpacked:
+    ranked = arrays.pop(choose_variable(variable, [name for name, v in arrays.items() if _fits(v)]))
+    values, names = _from_labelled(ranked)
+    along = [dim for dim in ranked.dims if dim not in _unit_dims(ranked)]
+    others = {
+        name: _in_chains(array, along)
+        for name, array in arrays.items()
+        if array.dtype.kind in "biuf" and set(along) <= set(array.dims)
+    }
+    return values, names, others, ()
 
 
 def _unit_dims(array: xr.DataArray) -> list[Any]:
@@ -114,43 +132,45 @@ def _from_labelled(array: xr.DataArray) -> tuple[Floats, list[str] | None]:
             f"The draws need one dimension of units beside chain and draw, but they have "
             f"{quoted(list(map(str, array.dims)))}. Select or stack the others."
         )
-    array = array.transpose("chain", ..., own[-1], missing_dims="ignore")
-    values, chain = _numbers(array.to_numpy()), array.coords.get("chain")
-    if values.ndim == 2 and chain is not None and chain.ndim and _balanced(chain.to_numpy()):
-        values = _by_chain(values, chain.to_numpy())  # stacked, as `arviz.extract` leaves them
+    values = _numbers(_in_chains(array, [dim for dim in array.dims if dim != own[-1]]))
     return values, texts_of(array.get_index(own[-1]).tolist()) if own[-1] in array.coords else None
 
 
-def _from_frame(
-    frame: pd.DataFrame, variable: str | None
-) -> tuple[Floats, list[str], tuple[str, ...]]:
+def _in_chains(array: xr.DataArray, along: list[Any]) -> Any:
+    """The values with the dimensions `along` which the draws run first, and the chains foremost."""
+    values = array.transpose(*sorted(along, key=lambda dim: dim != "chain"), ...).to_numpy()
+    chain = array.coords.get("chain")
+    if len(along) == 1 and chain is not None and chain.ndim and _balanced(chain.to_numpy()):
+        return _by_chain(values, chain.to_numpy())  # stacked, as `arviz.extract` leaves them
+    return values
+
+
+def _from_frame(frame: pd.DataFrame, variable: str | None) -> Unpacked:
     if "chain" in frame.index.names and "chain" not in frame.columns:
         frame = frame.reset_index("chain")
-    titles = texts_of(frame.columns.tolist())
-    names = {at: title for at, title in enumerate(titles) if not _counts(title, frame.iloc[:, at])}
-    elements = {at: match for at, title in names.items() if (match := _ELEMENT.fullmatch(title))}
-    stems = list(dict.fromkeys(match[1] for match in elements.values()))
-    if variable is None and 0 < len(elements) < len(names) and not _numbered(elements.values()):
+    titles = dict(enumerate(texts_of(frame.columns.tolist())))
+    drawn = {at: title for at, title in titles.items() if not _counts(title, frame.iloc[:, at])}
+    units = {at: titles[at] for at in unit_columns(drawn, variable)}
+    numeric = [pd.api.types.is_numeric_dtype(dtype) for dtype in frame.dtypes]
+    if words := [title for at, title in units.items() if not numeric[at]]:
         raise InputError(
-            f"The columns {quoted(list(names.values()))} could all be units, or only those with "
-            "brackets. Name the variable to rank those, or give an array and labels to rank all."
+            f"Column {quote(words[0])} does not hold numbers. Give a row for each draw and a "
+            "column for each unit."
         )
-    if elements or variable is not None:
-        chosen = _choose(variable, stems)
-        names = {at: titles[at] for at, match in elements.items() if match[1] == chosen}
-    for at, name in names.items():
-        if not pd.api.types.is_numeric_dtype(frame.iloc[:, at]):
-            raise InputError(
-                f"Column {quote(name)} does not hold numbers. Give a row for each draw and a "
-                "column for each unit."
-            )
-    values = _numbers(frame.iloc[:, list(names)].to_numpy(dtype=float, na_value=np.nan))
-    if chains := [
-        at for at, title in enumerate(titles) if at not in names and _CHAIN.fullmatch(title)
-    ]:
-        values = _by_chain(values, frame.iloc[:, chains[0]].to_numpy())
-    others = [title for at, title in enumerate(titles) if at not in names]
-    return values, list(names.values()), (f"Not units: {quoted(others)}.",) if others else ()
+    chains = [at for at, title in titles.items() if at not in drawn and _CHAIN.fullmatch(title)]
+
+    def values(columns: list[int]) -> Floats:
+        own = _numbers(frame.iloc[:, columns].to_numpy(dtype=float, na_value=np.nan))
+        return _by_chain(own, frame.iloc[:, chains[0]].to_numpy()) if chains else own
+
+    rest = {at: title for at, title in titles.items() if at not in units}
+    others = {
+        title: values([at])
+        for at, title in rest.items()
+        if numeric[at] and (at in drawn or title == _LOG_DENSITY)
+    }
+    left_out = (f"Not units: {quoted(list(rest.values()))}.",) if rest else ()
+    return values(list(units)), list(units.values()), others, left_out
 
 
 def _counts(title: str, column: "pd.Series[Any]") -> bool:
@@ -159,10 +179,6 @@ def _counts(title: str, column: "pd.Series[Any]") -> bool:
         return False
     fractional = pd.api.types.is_float_dtype(column) and bool((column % 1 != 0).any())
     return title.endswith("__") or not fractional
-
-
-def _numbered(elements: Iterable[re.Match[str]]) -> bool:
-    return all(match[2].replace(",", "").isdigit() for match in elements)
 
 
 def _balanced(chain: Any) -> bool:
@@ -174,7 +190,7 @@ def _by_chain(values: Floats, chain: Any) -> Floats:
         raise InputError("The chains differ in length. Cut them to the same number of draws.")
     codes, distinct = pd.factorize(chain, use_na_sentinel=False)
     in_order: Floats = values[np.argsort(codes, kind="stable")]
-    return in_order.reshape(len(distinct), -1, values.shape[1])
+    return in_order.reshape(len(distinct), -1, *values.shape[1:])
 
 
 def _numbers(values: Any) -> Floats:
@@ -195,8 +211,6 @@ def _labels(names: list[str] | None, shape: tuple[int, ...]) -> list[str]:
     units = shape[-1]
     check_limit(SOURCE, "units", units, "The units must be on the last axis.")
     names = [str(number) for number in range(units)] if names is None else names
-    if units < 2:
-        raise InputError("The draws are of one unit. A ranking needs at least two.")
     if len(names) != units:
         raise InputError(
             f"There are {len(names):,} labels for draws shaped {shape}. Give one for each unit, "

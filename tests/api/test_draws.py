@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+from scipy.signal import lfilter
 from scipy.stats import rankdata
 
 from ermodel.api.draws import from_draws
@@ -136,3 +137,99 @@ def test_units_that_look_like_a_samplers_columns_are_not_dropped():
     assert len(named.table) == 3
     with pytest.raises(InputError, match="could all be units"):
         from_draws(pd.DataFrame(values, columns=["A", "C[10mg]", "C[20mg]"]), best="high")
+
+
+APART = np.arange(4)[:, None] + CHAINS[..., 0]
+
+
+@pytest.mark.parametrize(
+    "draws",
+    [
+        xr.Dataset({"d": ARRAY, "sigma": (("chain", "draw"), APART)}),
+        xr.Dataset({"d": ARRAY, "sigma": (("draw", "chain"), APART.T)}).stack(
+            sample=("chain", "draw")
+        ),
+        FRAME.add_prefix("d.").assign(chain=CHAIN, sigma=APART.ravel()),
+        FRAME.add_prefix("d.").assign(sigma=APART.ravel()),
+    ],
+    ids=["dataset", "stacked", "frame", "flattened frame"],
+)
+def test_a_variable_that_is_not_ranked_must_converge_too(draws):
+    diagnostics = from_draws(draws, best="high", variable="d").diagnostics
+    assert "R-hat of sigma" in diagnostics.problems[0]
+
+
+def test_constants_gaps_and_a_samplers_settings_are_no_failure():
+    frame = FRAME.add_prefix("d.").assign(chain=CHAIN, one=1, gap=np.nan, stepsize__=CHAIN / 7)
+    frame = frame.assign(heads=FLAT[:, 0] > 1, note="x")
+    assert from_draws(frame, best="high", variable="d").diagnostics.converged
+
+
+@pytest.mark.parametrize("shifts", [[0, 1, 2, 3], [0, 1, 1, 0], [0, 0, 0, 0.6]])
+@pytest.mark.parametrize("layout", ["end to end", "taking turns", "one chain"])
+def test_bad_chains_are_found_after_they_were_flattened(shifts, layout):
+    chains = CHAINS + np.array(shifts)[:, None, None] * [1, 0, 0]
+    flat = (chains.swapaxes(0, 1) if layout == "taking turns" else chains).reshape(-1, 3)
+    diagnostics = from_draws(flat[None] if layout == "one chain" else flat, best="high").diagnostics
+    assert "R-hat" in diagnostics.problems[0]
+
+
+def test_flattened_chains_that_mix_well_pass_and_independent_draws_need_no_check():
+    rng = np.random.default_rng(0)
+    sticky = lfilter([1], [1, -0.5], rng.normal(size=(8000, 3)), axis=0)
+    assert str(from_draws(sticky, best="high").diagnostics).startswith("Converged")
+    for rows in [25, 100, 200, 1000] * 10:
+        independent = rng.standard_t(5, (rows, 20))
+        assert "no chains to check" in str(from_draws(independent, best="high").diagnostics)
+
+
+def network():
+    x, y = np.random.default_rng(0).normal([[-0.3], [-0.6]], 0.15, (2, 1000))
+    return pd.DataFrame({"d.Ctl.X": x, "d.Ctl.Y": y, "sd.d": np.abs(x + y)})
+
+
+def test_a_spread_is_never_ranked_as_a_treatment():
+    for frame in (network(), network().iloc[:, 1:], FRAME.assign(tau=1.0)):
+        with pytest.raises(InputError, match="Say with variable"):
+            from_draws(frame, best="high")
+    assert "give that as reference" in repr(from_draws(network(), best="high", variable="d"))
+    hospitals = FRAME.set_axis(["St. Mary", "St. John", "SD"], axis=1)
+    assert len(from_draws(hospitals, best="high").table) == 3
+
+
+def test_the_reference_arm_is_ranked_with_its_contrasts():
+    frame = network()
+    table = from_draws(frame, best="high", variable="d", reference="Ctl").table
+    arms = np.column_stack([np.zeros(1000), frame.iloc[:, :2]])
+    assert list(table["unit"]) == ["Ctl", "X", "Y"]
+    assert table["sucra"].to_numpy() == pytest.approx((rankdata(arms, axis=1).mean(axis=0) - 1) / 2)
+
+    chained = pd.DataFrame({"d.X.Y": arms[:, 2] - arms[:, 1], "d.X.Ctl": -arms[:, 1]})
+    pd.testing.assert_frame_equal(from_draws(chained, best="high", reference="Ctl").table, table)
+    plain = from_draws(arms[:, 1:], best="high", labels=["X", "Y"], reference="Ctl")
+    pd.testing.assert_frame_equal(plain.table, table)
+    assert len(from_draws(arms[:, 1:2], best="high", labels=["X"], reference="Ctl").table) == 2
+
+
+@pytest.mark.parametrize(
+    ("columns", "reference", "message"),
+    [
+        (["d.A.B", "d.A.C", "d.A.D"], "a", "in none of the contrasts"),
+        (["d.A.B", "d.A.C", "d.D.E"], "A", "No contrast links 'D', 'E'"),
+        (["d.A.B", "d.B.C", "d.A.D"], None, "Name one arm as reference"),
+        (LABELS, "a", "already a unit"),
+        (LABELS, ["x", "y"], "one arm"),
+    ],
+)
+def test_an_unusable_reference_is_refused(columns, reference, message):
+    with pytest.raises(InputError, match=message):
+        from_draws(FRAME.set_axis(columns, axis=1), best="high", reference=reference)
+
+
+def test_the_draws_come_back_as_they_were_given_where_low_is_best(tmp_path):
+    ranking = from_draws(CHAINS, best="low")
+    assert np.array_equal(ranking.idata["posterior"]["theta"], CHAINS)
+    assert np.array_equal(ranking.idata["posterior"]["rank"], rankdata(CHAINS, axis=2))
+    ranking.save(tmp_path / "fit.nc")
+    with xr.open_datatree(tmp_path / "fit.nc") as saved:
+        assert np.allclose(saved["posterior"]["theta"], CHAINS, atol=1e-6)

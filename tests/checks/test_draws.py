@@ -19,5 +19,6 @@ def test_rankability_from_draws_is_the_closed_form_whatever_the_unit_and_level(t
 def test_the_assessors_common_level_does_not_widen_their_intervals():
     level = np.random.default_rng(0).normal(0, 3, (500, 1))
     found = leniency([level + np.array([2, 0, 1])])
+    assert found.pop("sd") == pytest.approx(0, abs=1e-5)
     for column in found.values():
         assert column == pytest.approx([1, -1, 0], abs=1e-5)

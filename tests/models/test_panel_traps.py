@@ -5,11 +5,13 @@ import pandas as pd
 import pytest
 
 import ermodel as er
+from ermodel.checks.reversal import reversed_assessors
 from ermodel.cli import run
 from ermodel.models.panel.priors import usual_step
 from ermodel.models.panel.spec import PanelSpec
 from ermodel.reading import read_votes
-from tests.panels import by_label, long
+from ermodel.studies.panel_traps import CALLS, wrong_awards
+from tests.panels import REVIEWS, by_label, long
 
 
 def fit(table, **options):
@@ -159,3 +161,122 @@ def test_a_kept_gap_is_not_put_down_to_assessors_who_sat_on_one_panel():
     assert float(predicted[:72].mean() - predicted[72:].mean()) == pytest.approx(-raw, rel=0.1)
     theta = tree["posterior"]["theta"].mean(["chain", "draw"])
     assert float(theta[:12].mean() - theta[12:].mean()) == pytest.approx(-raw, rel=0.1)
+
+
+@pytest.mark.parametrize("leniency", ["learned", "fixed"])
+def test_nobody_is_called_kind_or_harsh_on_one_review(leniency):
+    found = fit(one_off_reviewers(), leniency=leniency).assessors()
+    assert not found.table["stands_out"].any()
+    assert "0 of 180. Clearly harsher: 0." in found.findings[0]
+
+
+def test_among_many_equal_assessors_only_the_one_who_differs_is_labelled():
+    call = er.simulate_call(200, 40, 4, leniency_sd=0, whole_grades=False).table
+    call["grade"] += 20 - 1.5 * (call["assessor"] == "A07")
+    table = fit(call, scale="0-40", leniency="fixed", priors="leniency=2").assessors().table
+    assert ((table["leniency_low"] > 0) | (table["leniency_high"] < 0)).sum() > 1
+    assert table.query("stands_out != ''")[["assessor", "stands_out"]].to_numpy().tolist() == [
+        ["A07", "harsh"]
+    ]
+
+
+def upside_down(**options):
+    call = er.simulate_call(24, 5, 4, seed=1, **options).table.drop(columns="amount")
+    call["grade"] = call["grade"].mask(call["assessor"].isin(["A2", "A02"]), 7 - call["grade"])
+    return call.replace({"assessor": {"A2": "Quennell", "A02": "Quennell"}})
+
+
+def test_a_reversed_scale_is_named_with_what_leaving_it_out_would_change(tmp_path, monkeypatch):
+    ranking = fit(upside_down())
+    decision = ranking.fund(6)
+    rest = by_label(fit(upside_down().query("assessor != 'Quennell'")).fund(6))
+    moved = rest.index[rest["group"] != by_label(decision)["group"]]
+    assert set(decision._without_reversed.changed) == set(moved) != set()
+    assert f"change the outcome of {len(moved)} proposals" in decision.findings[-1]
+    assert "change the average grade of" in ranking.findings[0]
+    assert ranking.assessors().table.set_index("assessor")["stands_out"]["Quennell"] == "reversed"
+
+    monkeypatch.setattr("ermodel.sampling.posterior.Posterior.__init__", None)  # no more fits
+    monkeypatch.setattr("ermodel.views.pages.report.pictures", lambda *_: [])
+    monkeypatch.setattr("ermodel.views.pages.sections.pictures", lambda *_: [])
+    for result in (ranking, decision):
+        assert "'Quennell' looks reversed" in result.summary()
+        for anonymise in (False, True):
+            result.report(tmp_path / "report.html", anonymise)
+            page = (tmp_path / "report.html").read_text()
+            assert ("looks reversed" in page, "Quennell" in page) == (True, not anonymise)
+
+
+def test_only_the_panel_of_a_reversed_assessor_hears_of_it():
+    table = pd.concat(
+        [
+            upside_down().assign(panel="A"),
+            er.simulate_call(12, 4, 3).table.iloc[:, :3].assign(panel="B"),
+        ]
+    )
+    decision = fit(
+        table.assign(proposal=table["panel"] + table["proposal"]), separate_panels=True
+    ).fund("25%", cap=1e4)
+    assert ["reversed" in repr(own) for own in decision.values()] == [True, False]
+
+
+def test_harsh_and_constant_assessors_are_not_taken_for_reversed_and_random_ones_seldom():
+    named = []
+    for seed in range(30):
+        call = er.simulate_call(40, 8, 4, seed=seed).table
+        grade, by = call["grade"], call["assessor"]
+        chance = np.random.default_rng(seed).integers(1, 7, len(call))
+        grade = grade.mask(by == "A1", (grade - 2).clip(1)).mask(by == "A2", 5)
+        votes = read_votes(call.assign(grade=grade.mask(by == "A3", chance)), best="high")
+        named += [votes.assessors[at] for at in reversed_assessors(votes)]
+    assert set(named) <= {"A3"}
+    assert len(named) < 30 / 5
+
+
+def test_the_busiest_real_reviewer_is_named_once_reversed_and_nobody_before(shared):
+    table = pd.read_csv(shared / "data" / "aibs_reviews.csv")
+    assert not len(reversed_assessors(read_votes(table, **REVIEWS)))
+    busiest = table["RevID"].value_counts().index[0]
+    table["Score"] = table["Score"].mask(table["RevID"] == busiest, 6 - table["Score"])
+    votes = read_votes(table, **REVIEWS)
+    assert [votes.assessors[at] for at in reversed_assessors(votes)] == [str(busiest)]
+
+
+@pytest.mark.parametrize("variant", [{}, {"likelihood": "ordinal", "leniency": "fixed"}])
+def test_the_draws_point_the_way_of_the_grades_where_low_is_best(variant):
+    call = er.simulate_call(14, 5, 4, leniency_sd=0.8).table
+    tree = fit(call, best="low", **variant).predictive(100)
+    posterior = tree["posterior"].to_dataset().mean(["chain", "draw"])
+    for name, role in (("theta", "proposal"), ("nu", "assessor"), ("rank", "proposal")):
+        assert posterior[name].to_pandas().corr(call.groupby(role)["grade"].mean()) > 0.8
+    predicted = tree["posterior_predictive"]["grade"].mean(["chain", "draw"])
+    assert np.corrcoef(predicted, tree["observed_data"]["grade"])[0, 1] > 0.7
+    assert (np.diff(posterior.get("cut_points", [0, 1])) > 0).all()
+
+
+def test_a_call_dealt_out_by_quality_says_so_and_an_ordinary_one_does_not():
+    for scenario, warned in (
+        ("reviewers assigned wholly by quality", True),
+        ("grades crowd the top", False),
+    ):
+        table, _ = CALLS[scenario].simulate(np.random.default_rng(0))
+        assert ("given better proposals" in repr(fit(table))) == warned
+
+
+def test_a_slice_of_the_traps_study():
+    seeds = np.random.SeedSequence(0).spawn(2)
+    one_off, pooled = (
+        np.mean(
+            [
+                wrong_awards(seed, f"{who} reviewers, narrow grades, much leniency")[
+                    "default", "more wrong awards"
+                ]
+                for seed in seeds
+            ]
+        )
+        for who in ("one-off", "shared")
+    )
+    assert one_off == pytest.approx(
+        0
+    )  # nobody's leniency can be told, so the order is the averages'
+    assert pooled < 0

@@ -44,6 +44,7 @@ def test_leniency_finds_the_kind_assessor_and_not_the_one_with_the_best_proposal
     table = assessors(leniency=leniency)
     assert (table.index[0], table["mean_grade"].idxmax()) == ("kind", "picky")
     assert list(table.index[table["leniency_low"] > 0]) == ["kind"]
+    assert table.loc["kind", "stands_out"] == "kind"
     ahead = table["leniency"] - table.loc[["a", "b", "c"], "leniency"].mean()
     assert list(ahead[["kind", "picky"]]) == pytest.approx([1, 0], abs=0.25)
     assert table.loc["picky", "votes"] == 10

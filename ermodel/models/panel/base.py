@@ -13,14 +13,22 @@ class PanelModel(Model):
     """Composed of a design, the spreads, and the way that a latent value becomes a grade."""
 
     observation = "one vote"
+    directed = ("theta", "nu", "gamma", "view")
 
     def __init__(self, design: Design, spreads: Spreads, grades: Grades) -> None:
         self.design, self.spreads, self.grades = design, spreads, grades
+        self.sign = 1 if design.votes.scale.best == "high" else -1
         by_totals = not (grades.ordinal or spreads.heterogeneous)
         self.classes = design.equal_totals() if by_totals else design.equal_grades()
         self.coords = {"assessor": design.votes.assessors, "panel": design.panel_names}
         self.dims = {"nu": ("assessor",), "gamma": ("panel",), "omega": ("unit",)}
         self.dims |= {"view": ("pair",), "cut_points": ("cut",), "grade": ("vote",)}
+
+    def turned(self, parameters: Arrays) -> Arrays:
+        turned = super().turned(parameters)
+        if self.sign < 0 and "cut_points" in turned:
+            turned["cut_points"] = self.design.votes.scale.upward(turned["cut_points"])[..., ::-1]
+        return turned
 
     def observed(self) -> Arrays:
         return {"grade": self.design.votes.grade}

@@ -63,7 +63,7 @@ def groups(parts: list[Subject]) -> list[Group]:
 def _findings(subject: Subject) -> list[str]:
     decision = subject.decision
     if decision is None:
-        return [_ranking_sentence(subject)]
+        return [_ranking_sentence(subject), *subject.fit.findings]
     # The diagnostics say how it was settled: here, "draws" would read as draws of the lottery.
     elsewhere = ("Settled after", "A flag can come from size", UNSOUND)
     lines = [line for line in decision.findings if not line.startswith(elsewhere)]

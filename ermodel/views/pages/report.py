@@ -97,6 +97,7 @@ def _method(parts: list[Subject], fits: list[Subject], data: Any) -> dict[str, A
         "own_model": hasattr(fit.spec, "function"),
         "model": list(dict.fromkeys(lines)),
         "pooled": len(getattr(fit.data, "panels", ())) > 1 and len(parts) == 1,
+        "panel_gaps": getattr(fit.spec, "panel_gaps", None),
         "by_panel": parts[0].panel is not None,
         "kind": decision and decision.kind,
         "lineless": not any(getattr(part.decision, "places", 0) for part in parts),

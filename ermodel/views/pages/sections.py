@@ -17,7 +17,8 @@ from ermodel.views.subject import Subject
 
 MEANINGS = {
     "tau_proposal": "spread between proposals",
-    "tau_assessor": "spread of assessors' views",
+    "tau_assessor": "spread of assessors' leniency or views",
+    "tau_view": "spread of assessors' views",
     "tau_panel": "spread between panels",
     "s": "noise in one vote, in all",
     "sigma": "residual noise",

@@ -1,0 +1,76 @@
+"""What a ranking says of votes that break the models' assumptions. Nothing here fits a model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ermodel.checks.agreement import assigned_by_quality
+from ermodel.checks.alternatives import without
+from ermodel.checks.reversal import reversed_assessors
+from ermodel.models.panel.design import Design, group_means
+from ermodel.ranks.spans import average_ranks
+from ermodel.tables import Votes
+from ermodel.tables.wording import counted, listing, quoted
+
+BY_QUALITY = (
+    "Some assessors seem to have been given better proposals than others: their mean grades differ "
+    "far more than their grades for the same proposals do. The model takes part of that for "
+    "leniency, so compare its order with that of the plain averages."
+)
+
+
+@dataclass(frozen=True)
+class Moves:
+    """What a funding decision would be without the assessors whose scale looks reversed."""
+
+    changed: tuple[str, ...]  # the proposals that get another outcome
+    unsure: int  # how many more are too close to call
+
+
+def reversed_names(data: object) -> list[str]:
+    if not isinstance(data, Votes):
+        return []
+    return [data.assessors[at] for at in reversed_assessors(data)]
+
+
+def doubts(data: object, moves: Moves | None = None) -> list[str]:
+    if not isinstance(data, Votes):
+        return []
+    return _of_reversal(data, moves) + [BY_QUALITY] * assigned_by_quality(Design(data))
+
+
+def _of_reversal(data: Votes, moves: Moves | None) -> list[str]:
+    """Without `moves`, the change is told in plain averages."""
+    if not (names := reversed_names(data)):
+        return []
+    who = (
+        f"scale of {quoted(names)} looks" if len(names) == 1 else f"scales of {quoted(names)} look"
+    )
+    change = _of_decision(moves) if moves else _of_averages(data, names)
+    return [
+        f"The {who} reversed: their grades run against the other readers'. They are counted as "
+        f"cast, so check them. Leaving them out would {change}."
+    ]
+
+
+def _of_decision(moves: Moves) -> str:
+    count, unsure = len(moves.changed), moves.unsure
+    who = f"{counted(count, 'proposal')} ({listing(moves.changed)})" if count else "no proposal"
+    return f"change the outcome of {who}" + (
+        f"; {unsure:,} would be too close to call" * bool(unsure)
+    )
+
+
+def _of_averages(votes: Votes, names: list[str]) -> str:
+    rest, kept = without(votes, *names)
+    before = group_means(votes.proposal, votes.grade)[kept]
+    after = group_means(rest.proposal, rest.grade)
+    shift = np.abs(average_ranks(after) - average_ranks(before)).max()
+    changed = np.sum(~np.isclose(after, before, rtol=1e-12, atol=0))
+    unread = len(votes.units) - len(kept)
+    return (
+        f"change the average grade of {counted(changed, 'proposal')}, "
+        f"and the order by averages by up to {counted(np.ceil(shift), 'place')}"
+        + f"; {unread:,} would have no vote"
+        * bool(unread)
+    )
