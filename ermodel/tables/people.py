@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import pandas as pd
+
 from ermodel.tables.account import Account
 from ermodel.tables.votes import Votes
 from ermodel.tables.wording import fold
@@ -26,10 +28,14 @@ class People:
 
     def __init__(self, votes: Votes) -> None:
         self._votes = votes
+        # A fit of version 1 does not say who else there was, so any text in it may be a name.
+        self._known = bool(votes.account.people)
+        self._names = votes.account.people or votes.assessors
 
     def anonymous(self, numbers: Mapping[str, str]) -> Votes:
         """The votes with `numbers` for names, and with an account made afresh from them."""
-        votes, info = self._votes, self._votes.units.info
+        votes = self._votes
+        info = votes.units.info if self._known else pd.DataFrame()
         if not info.empty:
             titles = _distinct([self._withheld(str(name)) for name in info])
             info = info.map(self._withheld, na_action="ignore").set_axis(titles, axis="columns")
@@ -59,7 +65,7 @@ class People:
     def _gives_away(self, option: str, text: str) -> bool:
         if option == "assessor_columns" and _telling(text):  # even the start of a name
             return True
-        if option in SELECTING and not self._votes.account.people:  # a fit of version 1
+        if option in (*SELECTING, "no_vote") and not self._known:
             return True
         label = option in (*SELECTING, "assessor_columns") and fold(text.rpartition("/")[2])
         return label in self._labels or bool(_telling(text) & self._words)
@@ -68,15 +74,6 @@ class People:
         if fold(text) in self._labels and not text.isdigit():
             return WITHHELD
         return WORD.sub(lambda word: WITHHELD if _bare(word[0]) in self._words else word[0], text)
-
-    @cached_property
-    def _names(self) -> set[str]:
-        votes = self._votes
-        if votes.account.people:
-            return set(votes.account.people)
-        prefixes = {*votes.panels, *votes.units.names}  # which some names begin with
-        named = [*votes.assessors, *votes.account.options.get("drop", ())]
-        return {_without(prefixes, name) for name in named}
 
     @cached_property
     def _labels(self) -> set[str]:
@@ -98,11 +95,6 @@ def _texts(value: Any) -> list[str]:
 
 def _distinct(titles: list[str]) -> list[str]:
     return [f"{own} {n}" if titles.count(own) > 1 else own for n, own in enumerate(titles, 1)]
-
-
-def _without(prefixes: set[str], name: str) -> str:
-    cuts = (slash.start() for slash in re.finditer("/", name))
-    return name[max((cut + 1 for cut in cuts if name[:cut] in prefixes), default=0) :]
 
 
 def _bare(word: str) -> str:

@@ -32,7 +32,7 @@ def source(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def ranking(source):
-    leads = ["Dr MULLER", DROPPED, *[""] * 8]
+    leads = ["Dr MULLER", DROPPED, CONFLICTED, *[""] * 7]
     info = pd.DataFrame({"proposal": [f"P{n:02}" for n in range(1, 11)], "lead": leads})
     info = info.assign(topic="Lichens", **{"note by Noether": "fine"})
     options = {"drop": DROPPED, "no_vote": "ask Zuse", "info": info}
@@ -98,6 +98,19 @@ def test_numbers_follow_leniency_and_every_figure_stays():
     assert list(twin["assessor"]) == [f"Assessor {n}" for n in range(1, 7)]
     assert np.array_equal(twin["leniency"], named["leniency"])
     assert anonymous(call()).table.equals(call().table)
+
+
+def test_a_fit_that_does_not_list_everyone_shows_no_text_from_its_input(ranking):
+    earlier = replace(
+        ranking, data=replace(ranking.data, account=replace(ranking.account, people=()))
+    )
+    assert "lead" not in anonymous(earlier).table
+    assert "lead" not in anonymous(earlier.fund(3)).table
+    assert earlier.fund(3).record.content["data"]["options"] == {"best": "high"}
+
+
+def test_the_anonymous_account_still_counts_what_was_left_out(ranking):
+    assert "No vote in 2 cells." in anonymous(ranking).background
 
 
 def test_verify_says_what_it_needs_to_read_the_votes(ranking, source, tmp_path, monkeypatch):
