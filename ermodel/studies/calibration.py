@@ -3,6 +3,10 @@
 Calls are simulated from a model's own priors, so the true values are one more draw from the
 posterior, and their ranks among the fit's draws must be uniform. The simulator states the model
 afresh and shares no code with the fit.
+
+The default's priors follow the grades, so no call can be simulated from them. It is tested in two
+steps: exactly, with its priors fixed ("learned"), and as users run it ("default"). The second has
+other priors than the simulator, so only its effects and ranks are judged, not its spreads.
 """
 
 from dataclasses import dataclass
@@ -25,6 +29,7 @@ SIZES = {"normal": (12, 8, 61), "ordinal": (24, 4, 4)}
 VOTES = 3
 SPREAD, LENIENCY = 2.0, 0.5  # the default priors of the 1-6 scale
 CUT_POINTS = 2.0  # the standard deviation of their proper prior
+SPREADS = ("tau_proposal", "tau_assessor", "tau_panel")
 KEPT, BINS = 99, 10  # thinned draws, among which the truth has one of 100 ranks
 TENTHS = [f"tenth {number}, %" for number in range(1, BINS + 1)]
 
@@ -36,23 +41,27 @@ class Call:
     options: dict[str, Any]  # with which `fit_panel` has the priors that made the call
 
 
-def from_priors(rng: np.random.Generator, likelihood: str, panels: int = 1) -> Call:
+def from_priors(
+    rng: np.random.Generator, likelihood: str, panels: int = 1, model: str = "published"
+) -> Call:
+    learned = model != "published"
     proposals, assessors, top = SIZES[likelihood]
     proposal, assessor = np.repeat(np.arange(proposals), VOTES), _readers(rng, proposals, assessors)
     centre, panel = (1 + top) / 2, proposal % panels
     while True:
         sigma, tau_assessor, tau_proposal, tau_panel = rng.uniform(0, SPREAD, 4)
         theta = rng.normal(0, tau_proposal, proposals)
-        nu = rng.normal(0, LENIENCY, assessors)
+        nu = rng.normal(0, np.hypot(tau_assessor, LENIENCY / 5) if learned else LENIENCY, assessors)
         gamma = rng.normal(0, tau_panel if panels > 1 else 0, panels)
-        view = rng.normal(nu[assessor], tau_assessor)
+        view = rng.normal(nu[assessor], 0 if learned else tau_assessor)
         grade: Any = rng.normal(centre + theta[proposal] + view + gamma[panel], sigma)
         if likelihood == "ordinal":
             grade = 1 + np.searchsorted(np.sort(rng.normal(centre, CUT_POINTS, top - 1)), grade)
         # A fit has no cut-point for an unused grade, so such a call is drawn again. A choice
         # that is made on the votes alone leaves the posterior as it is.
         all_used = likelihood == "normal" or len(set(grade)) == top
-        if all_used and np.hypot(sigma, tau_assessor) > (top - 1) / 1000:  # the prior's floor
+        noise = sigma if learned else np.hypot(sigma, tau_assessor)
+        if all_used and noise > (top - 1) / 1000:  # the prior's floor
             break
     votes = {
         "proposal": numbered("P", proposals)[proposal],
@@ -63,15 +72,18 @@ def from_priors(rng: np.random.Generator, likelihood: str, panels: int = 1) -> C
     priors = {**dict.fromkeys([*spreads, "tau_panel"], SPREAD), "leniency": LENIENCY}
     priors |= {"centre": centre, "cut_points": CUT_POINTS}
     options = {"likelihood": likelihood, "best": "high", "scale": f"1-{top}", "priors": priors}
-    options |= {"leniency": "fixed", "panel_gaps": "remove"}
+    options |= {"leniency": "learned" if learned else "fixed", "priors_from": "scale"}
     if panels > 1:
         votes["panel"], spreads["tau_panel"] = numbered("Panel ", panels)[panel], tau_panel
-        options["assessor_labels"] = "shared"
+        options |= {"assessor_labels": "shared", "panel_gaps": "remove"}
+    if model == "default":
+        options |= {"priors": None, "priors_from": None}
+        spreads = {}
     return Call(pd.DataFrame(votes), {"theta": theta, "nu": nu, **spreads}, options)
 
 
-def calibrate(seed: np.random.SeedSequence, likelihood: str, panels: int) -> Scores:
-    return score(from_priors(np.random.default_rng(seed), likelihood, panels), beside(seed))
+def calibrate(seed: np.random.SeedSequence, model: str, likelihood: str, panels: int) -> Scores:
+    return score(from_priors(np.random.default_rng(seed), likelihood, panels, model), beside(seed))
 
 
 def score(call: Call, rng: np.random.Generator) -> Scores:
@@ -150,23 +162,30 @@ def _tally(theta: Floats, classes: Ints) -> Tally:
 
 def _quantities(values: Arrays, averages: Floats) -> Arrays:
     theta, nu = values["theta"].T, values["nu"].T
-    s = np.hypot(values["sigma"], values["tau_assessor"])
-    return {
+    effects = {
         "theta 1 - theta 2": theta[0] - theta[1],
         # It depends on the votes, so it would fail a fit that ignored them and drew from the prior.
         "top - bottom": theta[averages.argmax()] - theta[averages.argmin()],
         "nu 1 - nu 2": nu[0] - nu[1],
+    }
+    if "sigma" not in values:
+        return effects
+    s = np.hypot(values["sigma"], values["tau_assessor"])
+    return effects | {
         "s": s,
         "tau_proposal / s": values["tau_proposal"] / s,
-        **{name: values[name] for name in ("tau_proposal", "tau_panel") if name in values},
+        **{name: values[name] for name in SPREADS if name in values},
     }
 
 
 STUDY = Study(
     [
-        Arm(calibrate, {"likelihood": "normal", "panels": 1}),
-        Arm(calibrate, {"likelihood": "normal", "panels": 3}, one_in=2),
-        Arm(calibrate, {"likelihood": "ordinal", "panels": 1}, one_in=4),
+        Arm(calibrate, {"model": "default", "likelihood": "normal", "panels": 1}),
+        Arm(calibrate, {"model": "learned", "likelihood": "normal", "panels": 1}),
+        Arm(calibrate, {"model": "learned", "likelihood": "normal", "panels": 3}, one_in=2),
+        Arm(calibrate, {"model": "published", "likelihood": "normal", "panels": 1}),
+        Arm(calibrate, {"model": "published", "likelihood": "normal", "panels": 3}, one_in=2),
+        Arm(calibrate, {"model": "published", "likelihood": "ordinal", "panels": 1}, one_in=4),
     ],
     replicates=1000,
     conclude=with_uniformity,

@@ -75,3 +75,10 @@ def test_repeated_votes_agree_with_the_textbook_model():
     ours = er.fit_panel(table, leniency="fixed", **options)
     textbook = er.fit_panel(table, model=TEXTBOOK / "panel_repeated.py", **options)
     assert_agree(ours, textbook, ["tau_proposal", "tau_assessor", "sigma"])
+
+
+@pytest.mark.slow
+def test_the_default_with_heterogeneous_residuals_agrees_with_the_textbook_model():
+    ours = er.fit_panel(votes(), best="high", residuals="heterogeneous")
+    textbook = er.fit_panel(votes(), best="high", model=TEXTBOOK / "panel_learned_heterogeneous.py")
+    assert_agree(ours, textbook, ["tau_proposal", "tau_assessor", "tau_omega"])

@@ -12,21 +12,32 @@ from ermodel.studies.run import run_study
 ALARM = 0.001  # for each of a dozen tests
 
 
-def test_a_slice_of_the_study_is_calibrated(monkeypatch):
-    normal = [arm for arm in calibration.STUDY.arms if arm.scenario["likelihood"] == "normal"]
+@pytest.mark.parametrize(
+    ("model", "tests", "arms"),
+    [
+        ("default", 3, 1),
+        pytest.param("learned", 15, 2, marks=pytest.mark.slow),
+        pytest.param("published", 15, 2, marks=pytest.mark.slow),
+    ],
+)
+def test_a_slice_of_the_study_is_calibrated(monkeypatch, model, tests, arms):
+    wanted = {"model": model, "likelihood": "normal"}
+    normal = [arm for arm in calibration.STUDY.arms if wanted.items() <= arm.scenario.items()]
     monkeypatch.setattr(calibration, "STUDY", replace(calibration.STUDY, arms=normal))
     table = run_study("calibration", replicates=40, workers=1, quiet=True).table
     p = table.query("measure == 'uniformity, p'")["mean"]
-    assert (len(p), p.min() > ALARM) == (13, True)
+    assert (len(p), p.min() > ALARM) == (tests, True)
     shares = table.query("measure == 'covers, ends in part, %'")
     stated = shares["method"].str[:2].astype(int)
-    assert list((shares["mean"] - stated).abs() < 4 * shares["mcse"]) == [True] * 4
+    assert list((shares["mean"] - stated).abs() < 4 * shares["mcse"]) == [True] * 2 * arms
 
 
 def test_a_slice_of_the_ordinal_study_covers_the_true_ranks():
     """Ordinal fits are dear, so this catches only gross faults."""
     seeds = np.random.SeedSequence(0).spawn(4)
-    scores = pd.DataFrame([calibration.calibrate(seed, "ordinal", 1) for seed in seeds]).mean()
+    scores = pd.DataFrame(
+        [calibration.calibrate(seed, "published", "ordinal", 1) for seed in seeds]
+    ).mean()
     assert scores["fit", "converged, %"] == 100
     assert scores["50% ranks", "covers, ends in part, %"] == pytest.approx(50, abs=20)
     assert scores["90% ranks", "covers, ends in part, %"] == pytest.approx(90, abs=12)

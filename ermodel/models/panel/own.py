@@ -39,6 +39,7 @@ class Own(Model):
 
     def __init__(self, votes: Votes, name: str, function: Callable[..., Any] | None) -> None:
         self.classes = np.arange(len(votes.units))
+        self.sign = 1 if votes.scale.best == "high" else -1
         self.final = function is None
         self.pymc = model = function and _call(function, name, votes)
         if model is not None:
