@@ -73,7 +73,7 @@ def test_a_variant_meets_the_reference(shared, name, variant, options):
 
 def test_the_command_shows_the_published_pooled_decision(shared, capsys):
     file = str(shared / "data" / SNSF)
-    options = ["--assessor-labels", "shared", "--leniency", "fixed", "--panel-gaps", "remove"]
+    options = ["--assessor-labels", "shared", "--leniency", "fixed"]
     assert run(["panel", file, *options, "--fund", "30%"]) == 0
     assert "100 funded, a lottery for 6 places among 12" in capsys.readouterr().out
 
