@@ -30,7 +30,7 @@ def assessors(fit: Fit, votes: Votes) -> Assessors:
         estimates = dict.fromkeys(LENIENCY, np.full(len(votes.assessors), 0.0 if tied else np.nan))
     design, mean = Design(votes), estimates["leniency"]
     clear = clearly_lenient(mean, estimates.pop("sd"), compared_reviews(design))
-    label = np.where(clear, np.where(mean > 0, "kind", "harsh"), "").astype(object)
+    label = np.where(clear, np.where(mean > 0, "kind", "harsh"), "no").astype(object)
     label[reversed_assessors(votes)] = "reversed"
     table = pd.DataFrame(
         {

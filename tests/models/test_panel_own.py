@@ -33,7 +33,7 @@ def test_a_function_is_ranked_extended_and_decided_like_any_model(tmp_path):
     sampler = copy(ranking.posterior._sampler)  # the same compiled code repeats its draws
     sampler.settings = replace(ranking.settings, max_draws=40)
     first = converge(sampler).run.values["theta"]
-    assert np.array_equal(ranking.idata["posterior"]["theta"][:, :40], first)
+    assert np.array_equal(ranking.idata["posterior"]["theta"][:, :40], -first)  # low is best
 
     ranking.save(tmp_path / "own.nc")
     loaded = er.load(tmp_path / "own.nc")

@@ -166,7 +166,7 @@ def test_a_kept_gap_is_not_put_down_to_assessors_who_sat_on_one_panel():
 @pytest.mark.parametrize("leniency", ["learned", "fixed"])
 def test_nobody_is_called_kind_or_harsh_on_one_review(leniency):
     found = fit(one_off_reviewers(), leniency=leniency).assessors()
-    assert not found.table["stands_out"].any()
+    assert set(found.table["stands_out"]) == {"no"}
     assert "0 of 180. Clearly harsher: 0." in found.findings[0]
 
 
@@ -175,7 +175,7 @@ def test_among_many_equal_assessors_only_the_one_who_differs_is_labelled():
     call["grade"] += 20 - 1.5 * (call["assessor"] == "A07")
     table = fit(call, scale="0-40", leniency="fixed", priors="leniency=2").assessors().table
     assert ((table["leniency_low"] > 0) | (table["leniency_high"] < 0)).sum() > 1
-    assert table.query("stands_out != ''")[["assessor", "stands_out"]].to_numpy().tolist() == [
+    assert table.query("stands_out != 'no'")[["assessor", "stands_out"]].to_numpy().tolist() == [
         ["A07", "harsh"]
     ]
 

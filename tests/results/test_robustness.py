@@ -141,14 +141,16 @@ def test_each_variant_changes_one_thing():
     wider, narrower = (varied(spec, name, votes).priors for name in ("wider", "narrower"))
     assert (wider.sigma, wider.tau_proposal, wider.leniency, wider.centre) == (6, 4, 1, 4)
     assert (narrower.sigma, narrower.tau_proposal, narrower.leniency) == (1.5, 1, 0.25)
+    assert varied(PanelSpec(), "wider", votes).priors.sigma == pytest.approx(4 * votes.grade.std())
 
 
 def test_sensitivity_is_what_the_other_model_would_decide():
-    found = swing().sensitivity(2, vary="narrower")
-    sd = swing_votes()["grade"].std(ddof=0)
-    priors = {"sigma": sd, "tau_assessor": sd, "tau_proposal": sd, "leniency": sd / 4}
-    other = fit_panel(swing_votes(), best="high", priors=priors, quiet=True).fund(2)
-    before, after = swing().fund(2), column(other, "group")
+    published = {"best": "high", "leniency": "fixed", "quiet": True}
+    ranking = fit_panel(swing_votes(), **published)
+    found = ranking.sensitivity(2, vary="narrower")
+    priors = "sigma=1,tau_assessor=1,tau_proposal=1,leniency=0.25"
+    other = fit_panel(swing_votes(), priors=priors, **published).fund(2)
+    before, after = ranking.fund(2), column(other, "group")
     changed = {label for label, group in column(before, "group").items() if group != after[label]}
     assert {label for _, label, _ in moves(found)} == changed
     shift = (pd.Series(column(other, "er")) - pd.Series(column(before, "er"))).abs().max()
