@@ -1,52 +1,80 @@
 """The league models, in textbook form.
 
-`table` has a row for each unit. `terms` is 1, 2 or 3 for a constant, a line or a quadratic in log
-size, and `widening` lets the spread change with size. `theta` is in the direction of the data:
-negate it where low is best.
+`table` has a row for each unit. `centre` and `tails` are as in `fit_league`, where "auto" is for a
+table that can carry a curve, and `widening` lets the spread change with size. `theta` is in the
+direction of the data: negate it where low is best.
 """
 
 import numpy as np
 import pymc as pm
 
+# Heavy tails: the share of the units in each component, and its SD in units of τ.
+SHARES, WIDTHS = np.array([0.9, 0.09, 0.01]), np.array([1, 2.5, 10])
+TERMS = {"constant": 1, "line": 2, "quadratic": 3}
 
-def normal(table, terms=3, widening=False):
+
+def normal(table, **choices):
     """Columns `estimate`, `se` and `size`."""
     y, se = table["estimate"].to_numpy(), table["se"].to_numpy()
     with pm.Model() as model:
-        theta = effects(table["size"], y.mean(), np.hypot(y.std(), np.median(se)), terms, widening)
+        theta = effects(table["size"], y.mean(), np.hypot(y.std(), np.median(se)), **choices)
         pm.Normal("estimate", theta, se, observed=y)
     return model
 
 
-def binomial(table, terms=3, widening=False):
+def binomial(table, **choices):
     """Columns `events` and `size`."""
     y, n = table["events"].to_numpy(), table["size"].to_numpy()
-    overall = np.log((y.sum() + 0.5) / ((n - y).sum() + 0.5))
-    scale = max(1, np.log((y + 0.5) / (n - y + 0.5)).std())
     with pm.Model() as model:
-        theta = effects(n, overall, scale, terms, widening)
+        theta = effects(n, log_odds(y.sum(), n.sum()), max(1, log_odds(y, n).std()), **choices)
         pm.Binomial("events", n, logit_p=theta, observed=y)
     return model
 
 
-def poisson(table, terms=3, widening=False):
-    """Columns `events`, `expected` and `size`. With `terms=1` it is the model of survey totals."""
+def poisson(table, **choices):
+    """Columns `events`, `expected` and `size`. With a constant centre it is for survey totals."""
     y, expected = table["events"].to_numpy(), table["expected"].to_numpy()
     overall = np.log((y.sum() + 0.5) / expected.sum())
     scale = max(1, np.log((y + 0.5) / expected).std())
     with pm.Model() as model:
-        theta = effects(table["size"], overall, scale, terms, widening)
+        theta = effects(table["size"], overall, scale, **choices)
         pm.Poisson("events", expected * pm.math.exp(theta), observed=y)
     return model
 
 
-def effects(size, overall, scale, terms, widening):
-    """θ ~ N(centre(z), τ·exp(δz)), written in standard scores, which NUTS explores more easily."""
+def at_risk(patients, **choices):
+    """A row for each patient: `unit`, `events` of 0 or 1, and the risk in `expected`."""
+    unit = np.unique(patients["unit"], return_inverse=True)[1]
+    died, risk = patients["events"].to_numpy(), patients["expected"].to_numpy()
+    y, expected, n = np.bincount(unit, died), np.bincount(unit, risk), np.bincount(unit)
+    overall = log_odds(y.sum(), n.sum()) - np.log(expected.sum() / (n - expected).sum())
+    scale = max(1, (log_odds(y, n) - np.log(expected / (n - expected))).std())
+    with pm.Model() as model:
+        theta = effects(expected, overall, scale, **choices)
+        pm.Bernoulli("events", logit_p=np.log(risk / (1 - risk)) + theta[unit], observed=died)
+    return model
+
+
+def effects(size, overall, scale, centre="auto", tails="heavy", widening=False):
+    """θ = centre(z) + τ·exp(δz)·η, written in the scores η, which NUTS explores more easily."""
     log_size = np.log(np.asarray(size, dtype=float))
     z = (log_size - log_size.mean()) / log_size.std(ddof=1)
-    beta = pm.Normal("beta", [overall, 0, 0][:terms], scale * np.array([5, 2.5, 2.5][:terms]))
-    centre = sum(beta[power] * z**power for power in range(terms))
-    tau = pm.HalfNormal("tau", scale)
-    if widening:
-        tau = tau * pm.math.exp(pm.Normal("delta", 0, 0.5) * z)
-    return pm.Deterministic("theta", centre + tau * pm.Normal("score_coordinates", shape=len(z)))
+    if tails == "heavy":
+        tau = pm.Exponential("tau", scale=scale / 4)
+        score = pm.NormalMixture("score_coordinates", SHARES, 0 * WIDTHS, WIDTHS, shape=len(z))
+    else:
+        tau = pm.HalfNormal("tau", scale)
+        score = pm.Normal("score_coordinates", shape=len(z))
+    if centre == "auto":
+        b, x = pm.Normal("b", 0, [1, 0.3]), z.clip(-np.sqrt(3), np.sqrt(3))
+        mean = pm.Normal("level", overall, 5 * scale) + tau * (b[0] * x + b[1] * x**2)
+    else:
+        terms = TERMS[centre]
+        beta = pm.Normal("beta", [overall, 0, 0][:terms], scale * np.array([5, 2.5, 2.5][:terms]))
+        mean = sum(beta[power] * z**power for power in range(terms))
+    spread = tau * pm.math.exp(pm.Normal("delta", 0, 0.5) * z) if widening else tau
+    return pm.Deterministic("theta", mean + spread * score)
+
+
+def log_odds(events, size):
+    return np.log((events + 0.5) / (size - events + 0.5))

@@ -1,14 +1,17 @@
 """The survey model for a row for each visit, in textbook form.
 
 `visits` has the categorical column `site`, and `count` and `effort`. For one total a site, use
-`poisson` in league.py with `terms=1`.
+`poisson` in league.py with a constant centre.
 """
 
 import numpy as np
 import pymc as pm
 
+# Heavy tails: the share of the sites in each component, and its SD in units of τ.
+SHARES, WIDTHS = np.array([0.9, 0.09, 0.01]), np.array([1, 2.5, 10])
 
-def model(visits):
+
+def model(visits, tails="heavy"):
     site = visits["site"].cat.codes.to_numpy()
     count, effort = visits["count"].to_numpy(), visits["effort"].to_numpy()
     total, spent = np.bincount(site, count), np.bincount(site, effort)
@@ -18,9 +21,13 @@ def model(visits):
 
     with pm.Model(coords={"site": visits["site"].cat.categories}) as survey_model:
         mu = pm.Normal("mu", np.log((total.sum() + 0.5) / spent.sum()), 5 * scale)
-        tau = pm.HalfNormal("tau", scale)
         scatter = pm.Exponential("scatter", 1)
-        score = pm.Normal("score_coordinates", dims="site")
+        if tails == "heavy":
+            tau = pm.Exponential("tau", scale=scale / 4)
+            score = pm.NormalMixture("score_coordinates", SHARES, 0 * WIDTHS, WIDTHS, dims="site")
+        else:
+            tau = pm.HalfNormal("tau", scale)
+            score = pm.Normal("score_coordinates", dims="site")
         theta = pm.Deterministic("theta", mu + tau * score, dims="site")
         mean = effort * pm.math.exp(theta[site])
         pm.NegativeBinomial("count", mu=mean, alpha=share / scatter**2, observed=count)

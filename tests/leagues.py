@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from ermodel.api.league import fit_league
 from ermodel.studies.league import simulate_league
@@ -25,6 +26,16 @@ def schools(**options):
 
 def school_table():
     return simulate_league(40, sizes=(20, 400), seed=3).table
+
+
+def patient_rows(sizes, *, spread, mean=-1.0, sd=1.0, seed=0):
+    """Each patient's outcome and risk, whose log odds have this mean and SD."""
+    rng = np.random.default_rng(seed)
+    unit = np.repeat(np.arange(len(sizes)), sizes)
+    offset = rng.normal(mean, sd, len(unit))
+    died = rng.binomial(1, expit(offset + rng.normal(0, spread, len(sizes))[unit]))
+    labels = [f"u{row:02}" for row in unit]
+    return pd.DataFrame({"unit": labels, "events": died, "expected": expit(offset)})
 
 
 def by_label(result):

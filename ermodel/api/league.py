@@ -3,7 +3,15 @@
 from typing import Any
 
 from ermodel.api.fit import fit, read
-from ermodel.models.league.spec import Centre, LeagueSpec, Method, Spread
+from ermodel.models.league.spec import (
+    Centre,
+    LeagueSpec,
+    Method,
+    RiskChoice,
+    Spread,
+    TailChoice,
+    usual_tails,
+)
 from ermodel.reading import FileOrFrame, read_league
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.settings import Settings
@@ -17,14 +25,18 @@ def fit_league(
     centre: Centre = "auto",
     spread: Spread = "constant",
     method: Method = "bayes",
+    tails: TailChoice | None = None,
+    risks: RiskChoice = "binomial",
     **options: Any,
 ) -> Ranking:
     """Rank units by estimates or events, pooling each towards a centre for units of its size.
 
     `source` is a CSV file, a workbook or a DataFrame, and `best` says which end is best.
-    The centre is a quadratic in log size if the table can carry one, and otherwise constant.
-    `spread="size"` lets the spread change with size too. `method="empirical"`, for estimates
-    only, takes the spread at its maximum likelihood.
+    By default the centre bends with size as far as the units really differ, if the table can carry
+    a curve, and the effects have heavy `tails`, so that an outlier stands out. `spread="size"`
+    lets the spread change with size too. `method="empirical"`, for estimates only, takes the
+    spread at its maximum likelihood, with normal tails. `risks="poisson"` adds each case's risk
+    into an expected number, where the default takes it as an offset in the log odds.
 
     Options for reading: unit, estimate, se, sd, size, events, expected, expected_percent,
     exposure, sheet, where, drop, keep, info.
@@ -35,5 +47,7 @@ def fit_league(
     >>> ranking.flag(bottom=10).table
     """
     settings, reading = Settings.split(options)
-    spec = LeagueSpec(centre, spread, method)
+    spec = LeagueSpec(
+        centre, spread, method, usual_tails(method) if tails is None else tails, risks
+    )
     return fit(read(read_league, source, {"best": best, **reading}), spec, settings)

@@ -3,18 +3,25 @@
 from typing import Any
 
 from ermodel.api.fit import fit, read
-from ermodel.models.league.spec import Method
+from ermodel.models.league.spec import Method, TailChoice, usual_tails
 from ermodel.models.sites.spec import SitesSpec
 from ermodel.reading import FileOrFrame, read_survey
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.settings import Settings
 
 
-def fit_sites(source: FileOrFrame, *, method: Method = "bayes", **options: Any) -> Ranking:
+def fit_sites(
+    source: FileOrFrame,
+    *,
+    method: Method = "bayes",
+    tails: TailChoice | None = None,
+    **options: Any,
+) -> Ranking:
     """Rank sites by their count for each unit of effort. High is best.
 
     `source` is a CSV file, a workbook or a DataFrame, with a total for each site, or a row or a
     column for each visit. `method="empirical"` shrinks log rates and bootstraps their ranks.
+    The default method gives the effects heavy `tails`, so that an exceptional site stands out.
 
     Options for reading: site, count, effort, sheet, where, drop, keep, info.
     Options for sampling: seed, sampler, chains, draws, tune, max_draws, rhat_threshold, min_ess,
@@ -23,5 +30,5 @@ def fit_sites(source: FileOrFrame, *, method: Method = "bayes", **options: Any) 
     >>> fit_sites(df, site="site", count="total", effort="visits").shortlist(top=5).table
     """
     settings, reading = Settings.split(options)
-    spec = SitesSpec(method)
+    spec = SitesSpec(method, usual_tails(method) if tails is None else tails)
     return fit(read(read_survey, source, reading), spec, settings)

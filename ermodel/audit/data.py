@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
@@ -31,6 +32,8 @@ def read_again(source: FileOrFrame, decision: Entry, saved: Any, info: object) -
     private = decision["data"].get("private_options", ())
     options = decision["data"]["options"] | {name: saved.account.options[name] for name in private}
     data = READERS[kind](source, **{**options, "info": info})
+    if kind == "league" and "risks" not in decision["model"]:  # version 1 kept only their sums
+        data = replace(data, risks=None)
     panel, *others = {unit.get("panel") for unit in decision["units"]}
     # One of the panels that were ranked separately may have been decided on its own.
     return (

@@ -99,7 +99,10 @@ def fit_differences(saved: Saved, decision: Entry) -> Iterator[str]:
     """Whether the saved fit was made as the record says."""
     fits = [saved] if isinstance(saved, SavedFit) else list(saved.panels.values())
     made = Record.of({"model": fits[0].spec, "settings": fits[0].settings}).content
-    yield from differences(made, {part: decision[part] for part in made}, (FIT, DECISION))
+    recorded = {part: dict(decision[part]) for part in made}
+    if decision["format_version"] == 1 and recorded["model"].get("centre") == "auto":
+        del recorded["model"]["centre"]  # the migrated fit names the one that was chosen
+    yield from differences(made, recorded, (FIT, DECISION))
     effects = {
         name: significant(effect)
         for fit in fits

@@ -34,10 +34,12 @@ def register(commands: Any) -> None:
     add(
         "--centre",
         choices=["auto", "constant", "line", "quadratic", "mixture"],
-        help="how it depends on size; auto is quadratic if the table can carry a curve",
+        help="how it depends on size; auto bends only as far as the units really differ",
     )
     add("--spread", choices=["constant", "size"], help="whether it changes with size")
     add("--method", choices=["bayes", "empirical"], help="empirical is for estimates only")
+    add("--tails", choices=["heavy", "normal"], help="of the effects; heavy lets an outlier show")
+    add("--risks", choices=["binomial", "poisson"], help="how known risks enter (default binomial)")
 
     shared.add_source(parser)
     add_flags(parser)

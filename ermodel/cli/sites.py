@@ -20,6 +20,7 @@ def register(commands: Any) -> None:
 
     add = parser.add_argument_group("model").add_argument
     add("--method", choices=["bayes", "empirical"], help="empirical shrinks and bootstraps")
+    add("--tails", choices=["heavy", "normal"], help="of the effects; heavy lets an outlier show")
 
     shared.add_source(parser)
     add_shortlist(parser)

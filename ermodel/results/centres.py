@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.errors import InputError
@@ -33,7 +32,7 @@ class Centres(Fit):
     @property
     def depends_on_size(self) -> bool:
         """Whether the fitted centre changes with size."""
-        return self.has_centre and self._hierarchy().terms > 1
+        return self.has_centre and self._hierarchy().matrix.depends_on_size
 
     @property
     def background(self) -> list[str]:
@@ -48,12 +47,11 @@ class Centres(Fit):
         `range_low` and `range_high`.
         """
         model, sizes = self._hierarchy(), self._sizes(sizes)
-        prior = self._population.at(
-            model.design.size_scale(np.nan_to_num(sizes, nan=1)), model.terms
-        )
+        z = model.data.size_scale(np.nan_to_num(sizes, nan=1))
+        prior = self._population.at(model.matrix.at(z))
         mean, tau = np.broadcast_arrays(prior.mean, prior.tau)
         natural = model.likelihood.natural
-        reach = ndtri(0.95) * np.median(tau, axis=0)
+        reach = model.tails.quantile(0.95) * np.median(tau, axis=0)
         low, high = np.sort(natural(np.median(mean, axis=0) + np.outer([-1, 1], reach)), axis=0)
         columns = {**_summary("centre", natural(mean)), **_summary("spread", tau)}
         return pd.DataFrame({"size": sizes, **columns, "range_low": low, "range_high": high})
@@ -74,7 +72,7 @@ class Centres(Fit):
         typical = Population(*(v if v is None else np.median(v, 0, keepdims=True) for v in draws))
         if not typical.tau.any():
             return 0.0
-        prior = typical.at(model.design.z, model.terms)
+        prior = typical.at(model.matrix)
         return rankability(
             float(np.median(prior.tau)) ** 2, model.likelihood.sampling_variances(prior)
         )
@@ -83,9 +81,9 @@ class Centres(Fit):
     def akaike_weights(self) -> dict[str, float]:
         """The weights of the line and the quadratic, whichever centre was fitted."""
         model, (spec, data) = self._hierarchy(), self._league()
-        if model.terms < 3:
+        if "curvature" not in model.matrix.names:
             check_sizes(data, "Weighing the line against the quadratic", 3)
-            model = replace(spec, centre="mixture").build(data)
+            model = spec.with_centre("mixture").build(data)
         return dict(zip(MIXED, model.akaike.tolist(), strict=True))
 
     @cached_property
@@ -94,7 +92,7 @@ class Centres(Fit):
         if not self.depends_on_size:
             return None
         spec, data = self._league()
-        spec = replace(spec, centre="constant")
+        spec = spec.with_centre("constant")
         posterior = Posterior(spec.build(data), replace(self.settings, initial_values=()))
         return type(self)(data, spec, posterior)
 
@@ -103,8 +101,8 @@ class Centres(Fit):
         """The centre and the spread in sentences."""
         model, ends = self._hierarchy(), self.centre().iloc[[0, -1]]
         lines = [
-            f"Centre: {_figures(ends, 'centre', model.terms > 1)}.",
-            f"Spread of the effects: {_figures(ends, 'spread', model.design.widening)}.",
+            f"Centre: {_figures(ends, 'centre', self.depends_on_size)}.",
+            f"Spread of the effects: {_figures(ends, 'spread', model.data.widening)}.",
         ]
         if model.no_spread:
             lines[1] = f"The method finds no real differences: {self._why_all_alike()}."
@@ -117,7 +115,8 @@ class Centres(Fit):
         if np.ptp(model.classes) == 0:
             return f"all {noun}s tie"
         if isinstance(model, Hierarchy) and model.no_spread:
-            rest = f"all {noun}s tie" if model.terms == 1 else "size alone would decide"
+            by_size = self.depends_on_size and not model.matrix.in_tau.any()
+            rest = "size alone would decide" if by_size else f"all {noun}s tie"
             return f"the spread between {noun}s is estimated as zero, so {rest}"
         return None
 

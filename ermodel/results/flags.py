@@ -9,13 +9,14 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 import pandas as pd
 
-from ermodel.arrays import Floats
+from ermodel.arrays import Arrays, Bools, Floats
 from ermodel.decisions import flags as rules
 from ermodel.decisions.flags import End, Named
 from ermodel.decisions.places import Places, count_places
 from ermodel.decisions.settle import settle, slack
 from ermodel.errors import InputError, check_choice
 from ermodel.models.league.hierarchy import Hierarchy
+from ermodel.models.league.spec import LeagueSpec
 from ermodel.ranks.look import Focus, Look
 from ermodel.ranks.spans import average_ranks
 from ermodel.ranks.tally import Tally
@@ -44,8 +45,11 @@ class Naming(Decision):
     @property
     def names(self) -> list[str]:
         """Those who are named, starting from their end of the table."""
-        rows = self._table.index[self._table[self.mark]].to_numpy()
-        names = self.ranking.data.units.names
+        return self._names(self._outcome.named)
+
+    def _names(self, chosen: Bools) -> list[str]:
+        order = np.argsort(self._ranks.mean, kind="stable")
+        rows, names = order[chosen[order]], self.ranking.data.units.names
         return [names[row] for row in (rows if self.end == "top" else rows[::-1])]
 
     @property
@@ -65,7 +69,7 @@ class Naming(Decision):
     def findings(self) -> list[str]:
         diagnostics = self.ranking.diagnostics
         warning = [] if diagnostics.converged else [str(diagnostics)]
-        return [*self._verdict(), self._settled(), *warning]
+        return [*self._verdict(), self._settled(), *self.ranking.findings, *warning]
 
     def _verdict(self) -> list[str]:
         names, where = self.names, f"the {self.end} {self.count:,}"
@@ -91,13 +95,13 @@ class Naming(Decision):
     def _chance(self) -> Floats:
         return rules.chance_at_end(self._ranks, self.end, self.count)
 
+    @property
+    def _marks(self) -> Arrays:
+        return {self.mark: self._outcome.named, "borderline": self._outcome.borderline}
+
     @cached_property
     def _table(self) -> pd.DataFrame:
-        outcome = {
-            f"p_{self.end}": self._chance,
-            self.mark: self._outcome.named,
-            "borderline": self._outcome.borderline,
-        }
+        outcome = {f"p_{self.end}": self._chance, **self._marks}
         return self.ranking.tabulate(self.ranking.looks.units, self._ranks, outcome)
 
 
@@ -124,6 +128,30 @@ class Flagging(Naming):
             both["converged_constant"] = False
         return both[both["flagged"] != both["flagged_constant"]].reset_index(drop=True)
 
+    @property
+    def _marks(self) -> Arrays:
+        own = {"rests_on_size": self._rests_on_size} if self.ranking.depends_on_size else {}
+        return super()._marks | own
+
+    @cached_property
+    def _rests_on_size(self) -> Bools:
+        """The flags that a constant centre would not give. It is fitted only if there are any."""
+        named = self._outcome.named
+        plain = self.ranking.under_constant_centre if named.any() else None
+        if plain is None:
+            return np.zeros_like(named)
+        other = plain._flag(self.end, self.count, self.by, self.threshold, self.cap, among=named)
+        return np.asarray(named & ~other._outcome.named)
+
+    def _spared(self) -> list[str]:
+        """Those whom the rule would name, but for their own results."""
+        if self.threshold is not None:
+            reached = self._chance > self.threshold
+        else:
+            effects = self._table["effect"].sort_index().to_numpy()
+            reached = average_ranks(effects if self.end == "top" else -effects) <= self.count
+        return self._names(reached & self.ranking._spared(self.end))
+
     def _verdict(self) -> list[str]:
         if why := self.ranking._why_all_alike():
             return [f"Nobody is flagged: {why}."]
@@ -131,12 +159,19 @@ class Flagging(Naming):
         if named.any():
             wrong = float(np.sum(1 - self._chance[named]))
             lines.append(f"Expect {wrong:.2f} of those flagged not to belong there.")
-            if self.ranking.depends_on_size:
-                lines.append(
-                    "A flag can come from size alone. The report names those that would differ "
-                    "under a constant centre."
-                )
-        if self.by == "count" and named.sum() + self._outcome.borderline.sum() < self.count:
+        if by_size := self._names(self._rests_on_size):
+            lines.append(
+                "These flags rest on how other units of their size did, and a constant centre "
+                f"would not give them: {listing(by_size, 20)}."
+            )
+        if spared := self._spared():
+            side = "better" if self.end == "top" else "worse"
+            lines.append(
+                f"Not flagged, because their own results are no {side} than the table's average, "
+                f"or are so by one event at most: {listing(spared, 20)}."
+            )
+        placed = named.sum() + self._outcome.borderline.sum() + len(spared)
+        if self.by == "count" and placed < self.count:
             lines.append("Others tie across the boundary, and a tie is never broken.")
         return lines
 
@@ -179,7 +214,9 @@ class Flags(Centres):
         Either is a count, or a percentage such as "10%". A unit is flagged when its chance of
         being there is above `threshold` (0.5). `by="count"` flags that many pooled estimates
         instead, however unsure they are. Drawing goes on until no flag depends on the seed, or
-        until the draws are worth `cap` independent ones.
+        until the draws are worth `cap` independent ones. Under a league's default centre, no unit
+        is flagged whose own result is on the other side of the table's average, or within one
+        event of it.
 
         >>> ranking.flag(bottom=10).names
         """
@@ -215,36 +252,50 @@ class Flags(Centres):
         return Shortlist(self, "top", count, "chance", threshold, cap, *settled)
 
     def _flag(
-        self, end: End, count: int, by: By, threshold: float | None, cap: float | None
+        self,
+        end: End,
+        count: int,
+        by: By,
+        threshold: float | None,
+        cap: float | None,
+        among: Bools | None = None,
     ) -> Flagging:
+        among = ~self._spared(end) if among is None else among
         if self._why_all_alike():
             settled = self._settle(end, count, lambda _: rules.nobody(len(self.data.units)), cap)
         elif threshold is None:
-            settled = self._by_count(end, count, cap)
+            settled = self._by_count(end, count, cap, among)
         else:
-            settled = self._by_chance(end, count, threshold, cap)
+            settled = self._by_chance(end, count, threshold, cap, among)
         return Flagging(self, end, count, by, threshold, cap, *settled)
 
+    def _spared(self, end: End) -> Bools:
+        if isinstance(self.spec, LeagueSpec):
+            return self.spec.spared(self._league()[1], end)
+        return np.zeros(len(self.data.units), dtype=bool)
+
     def _by_chance(
-        self, end: End, count: int, threshold: float, cap: float | None
+        self, end: End, count: int, threshold: float, cap: float | None, among: Bools | bool = True
     ) -> tuple[Tally, Named]:
         return self._settle(
-            end, count, lambda look: rules.by_chance(look.ranks, end, count, threshold), cap
+            end, count, lambda look: rules.by_chance(look.ranks, end, count, threshold), cap, among
         )
 
-    def _by_count(self, end: End, count: int, cap: float | None) -> tuple[Tally, Named]:
+    def _by_count(
+        self, end: End, count: int, cap: float | None, among: Bools
+    ) -> tuple[Tally, Named]:
         model = self.posterior.model
         if isinstance(model, Hierarchy) and model.exact_effects is not None:
             places = average_ranks(model.exact_effects)
             named = rules.by_count(places, 0 * places, model.classes, end, count)
-            return self._settle(end, count, lambda _: named, cap)
+            return self._settle(end, count, lambda _: named, cap, among)
 
         def judge(look: Look) -> Named:
             means = look.effects
             return rules.by_count(means.mean, slack(means) * means.error, model.classes, end, count)
 
         # Any mark among the effects keeps their means improving as the draws go on.
-        return self._settle(end, count, judge, cap, effects=(1,))
+        return self._settle(end, count, judge, cap, among, effects=(1,))
 
     def _settle(
         self,
@@ -252,10 +303,17 @@ class Flags(Centres):
         count: int,
         judge: Callable[[Look], Named],
         cap: float | None,
+        among: Bools | bool = True,
         effects: tuple[int, ...] = (),
     ) -> tuple[Tally, Named]:
+        """Only the units `among` can be named, and so only they need settling."""
+
+        def narrowed(look: Look) -> Named:
+            outcome = judge(look)
+            return Named(outcome.named & among, outcome.borderline & among)
+
         focus = Focus(ranks=(rules.cut(end, count, len(self.data.units)),), effects=effects)
-        outcome, look = settle(self.looks.focused(focus, cap), judge, cap)
+        outcome, look = settle(self.looks.focused(focus, cap), narrowed, cap)
         return look.ranks, outcome
 
     def _count(self, end: End, wanted: Any) -> int:

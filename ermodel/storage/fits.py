@@ -93,8 +93,9 @@ def read_fit(path: Path) -> Saved:
     with _opened(path) as file:
         version = formats.check_header(path, dict(file.attrs), formats.FIT)
         pools = {name: pool[...] for name, pool in file[GROUP].variables.items()}
-        state = migrated(json.loads(pools.pop(STATE).tobytes()), version)
-        saved = unpack(state, {dtype: pool.astype(dtype) for dtype, pool in pools.items()})
+        state = json.loads(pools.pop(STATE).tobytes())
+        pools = {dtype: pool.astype(dtype) for dtype, pool in pools.items()}
+        saved = unpack(migrated(state, version, pools), pools)
     if not isinstance(saved, Saved):
         raise formats.damaged(path, formats.FIT)
     return saved

@@ -13,8 +13,8 @@ DRAWS = 501  # odd, so that no chance is exactly a half
 
 def centres(seed: np.random.SeedSequence, shape: Shape) -> Scores:
     league, rng = KnownLeague(simulate_league(shape=shape, seed=seed)), beside(seed)
-    mixture = Empirical(league.design(), MIXED)
-    models = {centre: Empirical(mixture.design, [centre], mixture.fits) for centre in MIXED}
+    mixture = Empirical(league.unit_data(), MIXED)
+    models = {centre: Empirical(mixture.data, [centre], mixture.fits) for centre in MIXED}
     models["mixture"] = mixture
     flags = {
         name: league.score_flags(model.exact_effects, draw_effects(model, DRAWS, rng))

@@ -4,7 +4,7 @@ import numpy as np
 
 from ermodel.arrays import Bools, Floats
 from ermodel.models.base import Model
-from ermodel.models.league.hierarchy import Design
+from ermodel.models.league.hierarchy import UnitData
 from ermodel.models.league.likelihoods import Normal
 from ermodel.ranks.spans import rank
 from ermodel.sampling.posterior import Posterior
@@ -41,8 +41,8 @@ class KnownLeague:
         self.bottom: Bools = among_top(-self.truth, FLAGS) > 0
         self.small: Bools = self.size <= SMALL
 
-    def design(self, widening: bool = False) -> Design:
-        return Design(self.data, self.size, widening)
+    def unit_data(self, widening: bool = False) -> UnitData:
+        return UnitData(self.data, self.size, widening)
 
     def score_flags(self, estimates: Floats, draws: Floats) -> dict[str, float]:
         """Both rules as they stand, with no settling and no exception for a spread of zero."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from ermodel.arrays import Floats
 from ermodel.models.base import Model
-from ermodel.models.league.hierarchy import Design
+from ermodel.models.league.hierarchy import UnitData
 from ermodel.models.league.likelihoods import Poisson
 from ermodel.models.league.pooled import Pooled
 from ermodel.models.sites.bootstrap import Bootstrap
@@ -42,7 +42,7 @@ def bootstrap(seed: np.random.SeedSequence, sd: float) -> Scores:
 
 def posterior(seed: np.random.SeedSequence, sd: float) -> Scores:
     counts, truth = _survey(seed, sd)
-    model = Pooled(Design(counts), ["constant"])
+    model = Pooled(UnitData(counts), ["constant"])
     draws = draw_effects(model, DRAWS, beside(seed))
     return {
         **_accuracy("posterior", draws.mean(axis=0), truth),

@@ -17,13 +17,13 @@ SIGNIFICANT = 1.96**2 / 2  # the gain in log likelihood that a test at 5% asks o
 
 def empirical(seed: np.random.SeedSequence, shape: Shape, widening: float) -> Scores:
     league = KnownLeague(simulate_league(shape=shape, widening=widening, seed=seed))
-    models = [Empirical(league.design(widens), ["quadratic"]) for widens in (False, True)]
+    models = [Empirical(league.unit_data(widens), ["quadratic"]) for widens in (False, True)]
     return _compare("empirical", league, models, beside(seed)) | _evidence(*models)
 
 
 def bayes(seed: np.random.SeedSequence, shape: Shape, widening: float) -> Scores:
     league = KnownLeague(simulate_league(shape=shape, widening=widening, seed=seed))
-    models = [Pooled(league.design(widens), ["quadratic"]) for widens in (False, True)]
+    models = [Pooled(league.unit_data(widens), ["quadratic"]) for widens in (False, True)]
     return _compare("bayes", league, models, beside(seed))
 
 

@@ -34,7 +34,8 @@ RANGES = {
     "90% ranks": ("rank_q05", "rank_q95"),
     "90% interval": ("estimate_low", "estimate_high"),
 }
-MARKS = ("flagged", "shortlisted", "borderline")  # shown as a word, on the rows where they hold
+# Shown in words, on the rows where they hold.
+MARKS = ("flagged", "shortlisted", "borderline", "rests_on_size")
 
 
 def summary(
@@ -110,7 +111,7 @@ def unit_columns(table: pd.DataFrame, formats: Mapping[str, str]) -> dict[str, l
 
     columns = {name: own for name in formats if any(own := texts(name))}
     marks = table[[name for name in MARKS if name in table and table[name].dtype == bool]]
-    names = np.array(marks.columns)
+    names = np.array([name.replace("_", " ") for name in marks.columns])
     words = [", ".join(names[row]) for row in marks.to_numpy(dtype=bool)]
     return {str(table.columns[0]): table.iloc[:, 0].tolist(), **columns, "": words}
 

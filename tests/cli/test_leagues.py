@@ -40,7 +40,7 @@ def test_sites_gives_the_table_of_the_api(command):
 def test_the_league_example_needs_no_other_option(command):
     status, out, _ = command("league --example --method empirical")
     assert status == 0
-    assert "quadratic in log size" in out
+    assert "bends with log size" in out
 
 
 @pytest.mark.parametrize(

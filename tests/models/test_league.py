@@ -10,14 +10,29 @@ from scipy.special import expit, logit, logsumexp
 from ermodel.api.league import fit_league
 from ermodel.errors import InputError
 from ermodel.models.league import marginal
+from ermodel.models.league.hierarchy import UnitData
+from ermodel.models.league.likelihoods import Normal
+from ermodel.models.league.pooled import Pooled
+from ermodel.models.league.spec import LeagueSpec
+from ermodel.reading import read_league
 from ermodel.sampling.density import Density
+from ermodel.sampling.posterior import Posterior
+from ermodel.sampling.settings import Settings
 from ermodel.studies.league import simulate_league
-from tests.leagues import by_label, league, means_on_grid, school_table, schools, textbook
+from tests.leagues import (
+    by_label,
+    league,
+    means_on_grid,
+    patient_rows,
+    school_table,
+    schools,
+    textbook,
+)
 
 
 def test_binomial_posterior_matches_brute_force():
     events, size = np.array([0, 47, 3, 9, 20, 1]), np.array([47, 47, 30, 20, 200, 1])
-    ranking = fit_league(league(events=events, size=size), best="high", draws=4000)
+    ranking = fit_league(league(events=events, size=size), best="high", tails="normal", draws=4000)
     overall = logit((events.sum() + 0.5) / (size.sum() + 1))
     scale = np.log((events + 0.5) / (size - events + 0.5)).std()
     theta = np.arange(-30, 30, 0.05)
@@ -34,7 +49,7 @@ def test_binomial_posterior_matches_brute_force():
 
 def test_normal_posterior_matches_brute_force_where_the_spread_may_be_zero():
     y, se = np.array([28, 8, -3, 7, -1, 1, 18, 12]), np.array([15, 10, 16, 11, 9, 11, 10, 18])
-    ranking = fit_league(league(estimate=y, se=se), best="high", draws=4000)
+    ranking = fit_league(league(estimate=y, se=se), best="high", tails="normal", draws=4000)
     scale, theta = np.hypot(y.std(), np.median(se)), np.arange(-60, 90, 0.2)
     tau, effects = means_on_grid(
         stats.norm.logpdf(y[:, None], theta, se[:, None]),
@@ -47,35 +62,84 @@ def test_normal_posterior_matches_brute_force_where_the_spread_may_be_zero():
     assert by_label(ranking)["estimate"].to_numpy() == pytest.approx(effects, abs=0.15)
 
 
-@pytest.mark.parametrize("likelihood", ["normal", "binomial", "poisson"])
-def test_the_density_is_the_textbook_models_with_the_effects_integrated_out(likelihood):
-    table = simulate_league(8, sizes=(10, 200), likelihood=likelihood, seed=1).table
-    ranking = fit_league(table, best="high", centre="quadratic", spread="size", draws=200)
-    model, rng = ranking.posterior.model, np.random.default_rng(0)
-    plain = textbook("league.py")[likelihood](table, widening=True)
-    terms = plain.compile_logp(sum=False, jacobian=False, mode="FAST_COMPILE")
-    scores = np.linspace(-7, 7, 141)
+def textbook_table(likelihood, units):
+    if likelihood == "at_risk":
+        return patient_rows(np.geomspace(5, 60, units).astype(int), spread=0.4)
+    table = simulate_league(units, sizes=(10, 200), likelihood=likelihood, seed=1).table
+    return table.assign(size=table["size"].replace(200, 2000))  # beyond the default curve's reach
+
+
+@pytest.mark.parametrize(
+    ("likelihood", "centre", "tails"),
+    [
+        *((name, "quadratic", "normal") for name in ("normal", "binomial", "poisson")),
+        *((name, "auto", "heavy") for name in ("normal", "binomial", "poisson", "at_risk")),
+    ],
+)
+def test_the_density_is_the_textbook_models_with_the_effects_integrated_out(
+    likelihood, centre, tails
+):
+    table, rng = textbook_table(likelihood, 30), np.random.default_rng(0)
+    model = LeagueSpec(centre, "size", tails=tails).build(read_league(table, best="high"))
+    plain = textbook("league.py")[likelihood](table, centre=centre, tails=tails, widening=True)
+    variables = [*plain.free_RVs, *plain.observed_RVs]
+    terms = plain.compile_logp(variables, sum=False, jacobian=False, mode="FAST_COMPILE")
+    steps = np.linspace(-4, 4, 81)  # the scores are close together near zero, and reach 55
+    unit = pd.factorize(table["unit"])[0]
 
     def integrated(beta, tau, delta):
-        point = {"beta": beta, "tau_log__": np.log(tau), "delta": delta}
-        each = [terms({**point, "score_coordinates": np.full(8, score)}) for score in scores]
-        units = logsumexp([parts[3] + parts[4] for parts in each], axis=0)
-        return sum(part.sum() for part in each[0][:3]) + units.sum()
+        own = {"level": beta[0], "b": beta[1:] / tau} if centre == "auto" else {"beta": beta}
+        units = []
+        for step in steps:
+            scores = np.full(30, 2 * np.sinh(step))
+            point = {**own, "tau_log__": np.log(tau), "delta": delta, "score_coordinates": scores}
+            *priors, data = terms(point)
+            score = priors.pop(variables.index(plain["score_coordinates"]))
+            units.append(score + np.bincount(unit, data) + np.log(np.cosh(step)))
+        jacobian = -2 * np.log(tau) * (centre == "auto")
+        return sum(part.sum() for part in priors) + jacobian + logsumexp(units, axis=0).sum()
 
-    density = Density(ranking.model, 64)
+    density = Density(model.pymc, 64)
 
     def parameters(points):
         found = model.population(density.values(points), rng)
         return np.hstack([found.beta, found.tau, found.delta])
 
     gaps = []
-    for point in ranking.posterior.chains.run.state["centres"][0] + rng.normal(0, 0.5, (3, 5)):
+    for point in rng.normal(0, [1, 1, 1, 0.5, 0.1], (3, 5)):
         at, *moved = parameters(point + 1e-6 * np.vstack([np.zeros(5), np.eye(5)]))
         log_jacobian = np.linalg.slogdet((moved - at) / 1e-6)[1]
         gaps.append(density(point[None])[0] - log_jacobian - integrated(at[:3], *at[3:]))
     assert np.ptp(gaps) < 2e-3
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("likelihood", ["normal", "at_risk"])
+def test_the_defaults_agree_with_the_textbook_model_under_nuts(likelihood):
+    import nutpie
+
+    table = textbook_table(likelihood, 30)
+    compiled = nutpie.compile_pymc_model(textbook("league.py")[likelihood](table))
+    trace = nutpie.sample(compiled, chains=2, draws=5000, seed=1, progress_bar=False)
+    theta = trace.posterior["theta"].to_numpy().reshape(-1, 30)
+    ours = by_label(fit_league(table, best="high"))
+    assert (np.abs(ours["effect"] - theta.mean(axis=0)) < 0.1 * theta.std(axis=0)).all()
+    ranks = stats.rankdata(-theta, axis=1).mean(axis=0)
+    assert ours["er"].to_numpy() == pytest.approx(ranks, abs=0.5)
+
+
+def test_a_covariate_joins_the_centre_under_its_own_name():
+    rng = np.random.default_rng(0)
+    urban, se = np.resize([-1.0, 1], 200), np.full(200, 0.3)
+    data = UnitData(Normal(1, rng.normal(0.7 * urban, 0.5), se), covariates={"urban": urban})
+    model = Pooled(data, ["constant"])
+    drawn = Posterior(model, Settings(draws=300)).parameters()
+    assert model.coords["term"] == ["level", "urban"]
+    slope = np.polyfit(urban, data.likelihood.observed, 1)[0]
+    assert drawn["beta"][..., 1].mean() == pytest.approx(slope, abs=0.01)
+
+
+@pytest.mark.slow
 def test_nuts_samples_the_same_model():
     table = simulate_league(12, sizes=(20, 400), likelihood="poisson").table
     fast, nuts = (fit_league(table, best="low", sampler=sampler) for sampler in ("auto", "nuts"))
@@ -97,7 +161,9 @@ def test_akaike_weights_of_counts_come_from_the_maximised_marginal_likelihood():
         return -logsumexp(each, axis=1).sum()
 
     line, curve = (2 * minimize(loss, -np.eye(k)[0]).fun + 2 * k for k in (3, 4))
-    weights = fit_league(table, best="low", centre="constant", draws=200).akaike_weights
+    weights = fit_league(
+        table, best="low", centre="constant", tails="normal", draws=200
+    ).akaike_weights
     assert weights["quadratic"] == pytest.approx(expit((line - curve) / 2), abs=0.002)
 
 
@@ -125,7 +191,7 @@ def test_splitting_rows_between_quadrature_rules_changes_nothing(monkeypatch):
     for cost in (1, np.inf):
         monkeypatch.setattr(marginal, "GROUP_COST", cost)
         ranking = fit_league(table, best="low", draws=100, min_ess=0, rhat_threshold=2)
-        assert len(ranking.posterior.model.marginals["quadratic"]._groups) == 1 + (cost == 1)
+        assert len(ranking.posterior.model.marginals["restrained"]._groups) == 1 + (cost == 1)
         weights.append(ranking.akaike_weights["line"])
     assert weights[0] == pytest.approx(weights[1], abs=1e-3)
 
@@ -207,7 +273,7 @@ def test_the_centre_is_constant_where_the_table_cannot_carry_a_curve(table, reas
     assert f"The centre is constant because {reason}" in "\n".join(ranking.background)
 
 
-def test_the_default_centre_is_the_quadratic_from_thirty_units():
+def test_the_default_centre_is_a_curve_from_thirty_units():
     ranking = fit_league(school_table()[:30], best="high", method="empirical")
     assert "curvature" in ranking.coefficients.index
 
@@ -220,6 +286,8 @@ def test_the_default_centre_is_the_quadratic_from_thirty_units():
         (school_table()[:4], {"centre": "mixture"}, "at least 5 units"),
         (school_table(), {"centre": "cubic"}, "must be one of"),
         (school_table(), {"best": None}, "which end is best"),
+        (school_table(), {"method": "empirical", "tails": "heavy"}, "normal tails only"),
+        (school_table(), {"tails": "fat"}, "must be one of"),
         (HARD["no events"], {"method": "empirical"}, "is for estimates"),
     ],
 )
@@ -237,3 +305,9 @@ def test_model_checks_are_on_the_users_scale(likelihood):
     predicted = posterior.model.predict(drawn, np.random.default_rng(0))[name]
     assert (abs(predicted.mean(axis=0) - observed) < predicted.std(axis=0)).all()
     assert -6 < posterior.model.log_likelihood(drawn)[name].mean() < 1
+
+
+def test_the_draws_point_the_way_of_the_data_where_low_is_best():
+    ranking = fit_league(league(events=[2, 30, 70], size=100), best="low", draws=200)
+    theta = ranking.idata["posterior"]["theta"].mean(("chain", "draw"))
+    assert expit(theta.to_numpy()) == pytest.approx([0.02, 0.3, 0.7], abs=0.02)

@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 
 from ermodel.api.league import fit_league
 from ermodel.models.league.empirical import Empirical
-from ermodel.models.league.hierarchy import Design
+from ermodel.models.league.hierarchy import UnitData
 from ermodel.models.league.likelihoods import Normal
 from ermodel.studies.league import simulate_league
 from tests.leagues import by_label, league, school_table, schools
@@ -32,7 +32,7 @@ def test_a_changing_spread_is_at_the_maximum_of_the_full_likelihood():
         sd = np.hypot(x[3] * np.exp(x[4] * z), table["se"])
         return -stats.norm.logpdf(table["estimate"], np.polyval(x[2::-1], z), sd).sum()
 
-    ranking = fit_league(table, best="high", method="empirical", spread="size")
+    ranking = fit_league(table, best="high", method="empirical", centre="quadratic", spread="size")
     fit = ranking.posterior.model.fits["quadratic"]
     assert [*fit.beta, fit.tau, fit.delta] == pytest.approx(
         minimize(loss, [0, 0, 0, 1, 0]).x, abs=2e-3
@@ -50,7 +50,7 @@ def test_tau_is_at_the_highest_peak_even_with_very_unequal_errors(seed):
         mean = (y / variance).sum(axis=1, keepdims=True) / (1 / variance).sum(axis=1, keepdims=True)
         return stats.norm.logpdf(y, mean, np.sqrt(variance)).sum(axis=1)
 
-    tau = Empirical(Design(Normal(1, y, se)), ["constant"]).fits["constant"].tau
+    tau = Empirical(UnitData(Normal(1, y, se)), ["constant"]).fits["constant"].tau
     assert profile(tau)[0] >= profile(np.geomspace(1e-5, 100, 2000)).max() - 1e-4
 
 
@@ -67,7 +67,9 @@ def test_the_mixture_averages_the_estimates_by_weight():
 def test_nobody_is_flagged_when_size_alone_would_decide(by):
     table = school_table()
     table["estimate"] = np.log(table["size"]) + np.resize([0.01, -0.01], len(table))
-    flags = fit_league(table, best="high", method="empirical").flag(bottom=5, by=by)
+    flags = fit_league(table, best="high", method="empirical", centre="quadratic").flag(
+        bottom=5, by=by
+    )
     assert flags.table["p_bottom"].max() > 0.9
     assert not flags.table["flagged"].any()
     assert "estimated as zero, so size alone would decide" in flags.summary()
@@ -79,3 +81,28 @@ def test_a_unit_with_next_to_no_error_keeps_its_estimate():
     )
     ranking = fit_league(table, best="low", method="empirical", centre="quadratic", spread="size")
     assert by_label(ranking)["estimate"]["u00"] == pytest.approx(1, abs=1e-4)
+
+
+def test_the_default_curve_is_a_random_effect_in_units_of_tau():
+    table = school_table()
+    y, z = table["estimate"].to_numpy(), stats.zscore(np.log(table["size"].to_numpy()), ddof=1)
+    shape = np.eye(len(y)) + np.outer(z, z) + 0.3**2 * np.outer(z**2, z**2)
+
+    def covariance(tau):
+        return tau**2 * shape + np.diag(table["se"] ** 2)
+
+    def loss(x):
+        return -stats.multivariate_normal.logpdf(y - x[0], cov=covariance(x[1]))
+
+    level, tau = minimize(loss, [0, 1]).x
+    pooled = level + tau**2 * shape @ np.linalg.solve(covariance(tau), y - level)
+    ranking = schools(method="empirical")
+    assert ranking.coefficients.value["tau"] == pytest.approx(tau, abs=1e-3)
+    assert by_label(ranking)["estimate"].to_numpy() == pytest.approx(pooled, abs=1e-3)
+
+
+def test_with_no_spread_the_default_curve_is_level_and_all_tie():
+    table = school_table().assign(estimate=np.resize([0.01, -0.01], 40))
+    flags = fit_league(table, best="high", method="empirical").flag(bottom=5)
+    assert flags.table["er"].to_numpy() == pytest.approx(20.5)
+    assert "so all units tie" in flags.summary()

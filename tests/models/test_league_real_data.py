@@ -28,7 +28,8 @@ def test_exam_estimates_match_metafor(shared, centre, tau):
 
 
 def test_surgical_ranks_match_jags(shared):
-    ranking = fit_league(shared / "data" / "surgical.csv", events="r", size="n", best="low")
+    path = shared / "data" / "surgical.csv"
+    ranking = fit_league(path, events="r", size="n", best="low", tails="normal")
     table, expected = beside(ranking.flag(bottom=3), shared / "expected" / "surgical.csv")
     assert table["er"].to_numpy() == pytest.approx(expected["er"], abs=0.2)
     assert table["estimate"].to_numpy() == pytest.approx(expected["rate"], abs=0.002)
@@ -40,7 +41,7 @@ def test_bristol_alone_is_flagged_and_a_curve_would_hide_it(shared):
     options = {"events": "Deaths", "size": "Operations", "best": "low"}
     assert fit_league(path, **options).flag(bottom=1).names == ["Bristol"]
 
-    curved = fit_league(path, centre="quadratic", **options).flag(bottom=1)
+    curved = fit_league(path, centre="quadratic", tails="normal", **options).flag(bottom=1)
     bristol = curved.differences.set_index("unit").loc["Bristol"]
     assert not bristol["flagged"]
     assert bristol["p_bottom_constant"] == pytest.approx(0.96, abs=0.02)

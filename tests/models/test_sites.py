@@ -20,7 +20,7 @@ def survey(count, effort):
 
 def test_a_survey_of_mostly_zeros_matches_brute_force():
     count, effort = np.array([0] * 12 + [1, 3, 60]), np.resize([1.0, 2, 5], 15)
-    ranking = fit_sites(survey(count, effort), draws=4000)
+    ranking = fit_sites(survey(count, effort), tails="normal", draws=4000)
     overall, scale = np.log(64.5 / effort.sum()), np.log((count + 0.5) / effort).std()
     theta = np.arange(-30, 6, 0.04)
     tau, effects = means_on_grid(
@@ -37,22 +37,25 @@ def test_a_survey_of_mostly_zeros_matches_brute_force():
     assert (table["estimate_low"] > 0).all()
 
 
-def test_the_likelihood_of_visits_is_the_textbook_models():
+@pytest.mark.parametrize("tails", ["normal", "heavy"])
+def test_the_likelihood_of_visits_is_the_textbook_models(tails):
     visits = simulate_survey(5, sd=0.5, scatter=0.5, visits=(1, 4), by_visit=True).table
     visits = visits.assign(effort=np.resize([1.0, 1.5, 0.7], len(visits))).astype(
         {"site": "category"}
     )
-    marginal = fit_sites(visits, draws=200).posterior.model.marginals["constant"]
-    plain = textbook("sites.py")["model"](visits)
-    counts = plain.compile_logp(plain["count"], sum=False, mode="FAST_COMPILE")
-    scores, site = np.linspace(-7, 7, 141), visits["site"].cat.codes
+    marginal = fit_sites(visits, tails=tails, draws=200).posterior.model.marginals["constant"]
+    plain = textbook("sites.py")["model"](visits, tails)
+    counts = plain.compile_logp(
+        [plain["count"], plain["score_coordinates"]], sum=False, mode="FAST_COMPILE"
+    )
+    scores, site = 2 * np.sinh(np.linspace(-4, 4, 121)), visits["site"].cat.codes
 
     gaps = []
     for mu, tau, scatter in [(2, 0.5, 0.5), (1.5, 0.3, 0.1), (2.2, 0.6, 2)]:
         point = {"mu": mu, "tau_log__": np.log(tau), "scatter_log__": np.log(scatter)}
-        each = [counts({**point, "score_coordinates": np.full(5, score)})[0] for score in scores]
-        by_site = np.array([np.bincount(site, values) for values in each])
-        expected = logsumexp(by_site - scores[:, None] ** 2 / 2, axis=0).sum()
+        each = [counts({**point, "score_coordinates": np.full(5, score)}) for score in scores]
+        by_site = np.array([np.bincount(site, values) + prior for values, prior in each])
+        expected = logsumexp(by_site + np.log(np.hypot(2, scores))[:, None], axis=0).sum()
         gaps.append(marginal(Population(np.array([mu]), tau, scatter=scatter), np) - expected)
     assert np.ptp(gaps) < 2e-3
 

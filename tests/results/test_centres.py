@@ -13,7 +13,7 @@ from tests.leagues import league, school_table, schools
 
 
 def test_the_empirical_centre_is_the_weighted_regression_with_its_interval():
-    table, ranking = school_table(), schools(method="empirical")
+    table, ranking = school_table(), schools(method="empirical", centre="quadratic")
     tau = ranking.coefficients.value["tau"]
     weights = 1 / np.hypot(tau, table["se"])
     beta, covariance = np.polyfit(

@@ -89,7 +89,7 @@ def test_twins_at_the_bottom_cannot_both_be_probably_the_worst():
 
 @pytest.mark.parametrize("method", ["bayes", "empirical"])
 def test_by_count_takes_the_worst_pooled_estimates(method):
-    ranking = schools(method=method)
+    ranking = schools(method=method, centre="quadratic")
     ordered = list(ranking.table.sort_values("effect")["unit"])
     assert set(ranking.flag(bottom=5, by="count").names) == set(ordered[:5])
     assert set(ranking.flag(top=5, by="count").names) == set(ordered[-5:])

@@ -8,11 +8,14 @@ import numpy as np
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.models import noise
-from ermodel.models.league.hierarchy import Design, Hierarchy
+from ermodel.models.league.hierarchy import Hierarchy, UnitData
 from ermodel.models.league.likelihoods import Normal
 from ermodel.models.league.marginal import LIMITS
-from ermodel.models.league.population import TERMS, Population, powers
+from ermodel.models.league.matrix import DesignMatrix
+from ermodel.models.league.population import Population
 from ermodel.models.league.search import maximise
+
+VANISHING = 1e-30  # stands for a τ of zero in a prior
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,20 +44,18 @@ class Empirical(Hierarchy):
     likelihood: Normal
 
     def __init__(
-        self, design: Design, centres: Sequence[str], known: Mapping[str, Estimate] | None = None
+        self, data: UnitData, centres: Sequence[str], known: Mapping[str, Estimate] | None = None
     ) -> None:
-        super().__init__(design, centres)
+        super().__init__(data, centres)
         self.fits = {c: (known or {}).get(c) or self._estimate(c) for c in centres}
         self.no_spread = any(fit.tau == 0 for fit in self.fits.values())
 
     @cached_property
     def exact_effects(self) -> Floats:  # type: ignore[override]
         means = []
-        for fit in self.fits.values():
-            population = fit.population(fit.beta[None], self.design.widening)
-            means.append(
-                self.likelihood.conditional(population.at(self.design.z, len(fit.beta)))[0]
-            )
+        for centre, fit in self.fits.items():
+            population = fit.population(fit.beta[None], self.data.widening)
+            means.append(self.likelihood.component(population.at(self.data.matrix(centre))).mean)
         pooled = np.average(means, axis=0, weights=self.akaike if len(means) > 1 else None)[0]
         return np.asarray(pooled)
 
@@ -66,7 +67,7 @@ class Empirical(Hierarchy):
         }
 
     def population_of(self, centre: str, sampled: Arrays) -> Population:
-        return self.fits[centre].population(sampled[self._name(centre)], self.design.widening)
+        return self.fits[centre].population(sampled[self._name(centre)], self.data.widening)
 
     def best_likelihood(self, centre: str) -> float:
         return (self.fits.get(centre) or self._estimate(centre)).log_likelihood
@@ -75,19 +76,22 @@ class Empirical(Hierarchy):
         return f"beta_{centre}" if len(self.centres) > 1 else "beta"
 
     def _estimate(self, centre: str) -> Estimate:
-        return Profile(self.likelihood, self.design.z, TERMS[centre]).fit(self.design.widening)
+        return Profile(self.likelihood, self.data.matrix(centre)).fit(self.data.widening)
 
 
 class Profile:
-    """The likelihood of (log τ, δ) with β at its best, on data in standard units."""
+    """The likelihood of (log τ, δ) with β at its best, on data in standard units.
 
-    def __init__(self, data: Normal, z: Floats, terms: int) -> None:
+    A term whose prior is in units of τ is a random effect, and is integrated out.
+    """
+
+    def __init__(self, data: Normal, matrix: DesignMatrix) -> None:
         self.location, self.scale = data.yardstick()
         self.y = (data.upward - self.location) / self.scale
         # An error next to nothing beside the others would leave β's equations singular.
         self.noise = (np.maximum(data.se, 1e-5 * np.median(data.se)) / self.scale) ** 2
-        self.z, self.x = z, powers(z, terms)
-        self.products = (self.x[:, None] * self.x).reshape(terms**2, -1).T
+        self.matrix, self.z, self.x = matrix, matrix.z, matrix.columns
+        self.products = (self.x[:, None] * self.x).reshape(len(matrix) ** 2, -1).T
 
     def fit(self, widening: bool) -> Estimate:
         # The likelihood can have two peaks in τ, so the climb starts from the best of a grid.
@@ -112,6 +116,11 @@ class Profile:
         log_tau = points[:, :1] + points[:, 1:] * self.z if points.shape[1] > 1 else points
         weights = 1 / (np.exp(2 * log_tau) + self.noise)
         information = (weights @ self.products).reshape(len(points), len(self.x), -1)
+        random = np.flatnonzero(self.matrix.in_tau)
+        sds = self.matrix.prior_sds(np.maximum(np.exp(points[:, :1]), VANISHING))[..., random]
+        information[:, random, random] += sds**-2.0
         beta = np.linalg.solve(information, ((weights * self.y) @ self.x.T)[..., None])[..., 0]
         misfit = weights * np.square(self.y - beta @ self.x)
-        return (np.log(weights) - misfit).sum(axis=1) / 2, beta, information
+        prior = (np.square(beta[:, random] / sds) + 2 * np.log(sds)).sum(axis=1)
+        prior += np.linalg.slogdet(information[:, random][:, :, random])[1]
+        return ((np.log(weights) - misfit).sum(axis=1) - prior) / 2, beta, information

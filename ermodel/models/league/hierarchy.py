@@ -1,8 +1,8 @@
 """What the Bayesian and the empirical league models have in common."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,21 +12,26 @@ from scipy.special import ndtri
 from ermodel.arrays import Arrays, Floats, Ints, snapped
 from ermodel.models import noise
 from ermodel.models.base import Model, Summary
+from ermodel.models.league.conditional import Conditional
 from ermodel.models.league.likelihoods import Likelihood
-from ermodel.models.league.population import TERMS, Population, SizeScale, akaike_weights
+from ermodel.models.league.matrix import SIZE_TERMS, DesignMatrix
+from ermodel.models.league.population import Population, SizeScale, akaike_weights
+from ermodel.models.league.tails import NORMAL, Tails
 
 MIXED = ("line", "quadratic")
 UNRESOLVED = 2e-4  # of the range of the effects
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
-    """A table as the models see it."""
+class UnitData:
+    """What is known of each unit, and what the models assume of it under any centre."""
 
     likelihood: Likelihood
     sizes: Floats | None = None  # None unless the centre or the spread depends on them
     widening: bool = False  # whether the spread does
     within: tuple[float, float] = (0.0, np.inf)  # the sizes over which they change
+    tails: Tails = NORMAL
+    covariates: Mapping[str, Floats] = field(default_factory=dict)  # of the centre; standardised
 
     @cached_property
     def size_scale(self) -> SizeScale:
@@ -37,11 +42,17 @@ class Design:
         units = len(next(iter(self.likelihood.arrays.values())))
         return np.zeros(units) if self.sizes is None else self.size_scale(self.sizes)
 
+    def matrix(self, centre: str) -> DesignMatrix:
+        return DesignMatrix.of(centre, self.z, self.covariates)
+
     @cached_property
     def classes(self) -> Ints:
         """Units with the same data, but for rounding error."""
-        columns = [*self.likelihood.arrays.values(), *([] if self.sizes is None else [self.sizes])]
-        frame = pd.DataFrame(dict(enumerate(map(snapped, columns))))
+        sizes = [] if self.sizes is None else [self.sizes]
+        known = np.column_stack(
+            [*self.likelihood.arrays.values(), *sizes, *self.covariates.values()]
+        )
+        frame = pd.DataFrame(dict(enumerate(map(snapped, known.T))))
         return frame.groupby(list(frame), sort=False).ngroup().to_numpy()
 
 
@@ -52,16 +63,17 @@ class Hierarchy(Model):
     exact_effects: Floats | None = None  # the pooled estimates, if they need no draws
     no_spread = False  # whether the method finds no real difference between like-sized units
 
-    def __init__(self, design: Design, centres: Sequence[str]) -> None:
-        self.design, self.centres = design, tuple(centres)
-        self.likelihood = design.likelihood
-        self.terms = max(TERMS[centre] for centre in centres)
+    def __init__(self, data: UnitData, centres: Sequence[str]) -> None:
+        self.data, self.centres = data, tuple(centres)
+        self.likelihood, self.tails = data.likelihood, data.tails
+        self.matrix = data.matrix(centres[-1])  # which has the terms of every centre
+        self.sign, self.directed = data.likelihood.sign, ("theta", "beta")
         self.dims = {"beta": ("term",)}
-        self.coords = {"term": ("level", "slope", "curvature")[: self.terms]}
+        self.coords = {"term": self.matrix.names}
 
     @property
     def classes(self) -> Ints:  # type: ignore[override]
-        return self.design.classes
+        return self.data.classes
 
     @abstractmethod
     def population_of(self, centre: str, sampled: Arrays) -> Population:
@@ -74,7 +86,8 @@ class Hierarchy(Model):
     @cached_property
     def akaike(self) -> Floats:
         """The weights of the line and the quadratic."""
-        return akaike_weights([self.best_likelihood(c) for c in MIXED], [TERMS[c] for c in MIXED])
+        terms = [len(SIZE_TERMS[centre]) for centre in MIXED]
+        return akaike_weights([self.best_likelihood(centre) for centre in MIXED], terms)
 
     def population(self, sampled: Arrays, rng: np.random.Generator) -> Population:
         parts = [self.population_of(centre, sampled) for centre in self.centres]
@@ -82,14 +95,19 @@ class Hierarchy(Model):
             return parts[0]
         line, curve = parts
         straight = noise.uniform((len(line.beta), 1), rng) < self.akaike[0]
+        unbent = np.insert(line.beta, self.matrix.names.index("curvature"), 0, axis=1)
         return Population(
-            np.where(straight, np.pad(line.beta, ((0, 0), (0, 1))), curve.beta),
+            np.where(straight, unbent, curve.beta),
             np.where(straight, line.tau, curve.tau),
-            np.where(straight, line.delta, curve.delta) if self.design.widening else None,
+            np.where(straight, line.delta, curve.delta) if self.data.widening else None,
         )
 
     def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
         return self._draw(self.population(sampled, rng), repeats, rng)
+
+    def given(self, sampled: Arrays, rng: np.random.Generator) -> Conditional:
+        """The effects' distributions at each row of `sampled`, which picks one of the centres."""
+        return self.likelihood.given(self.population(sampled, rng).at(self.matrix), self.tails)
 
     def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
         population = self.population(sampled, rng)
@@ -118,5 +136,5 @@ class Hierarchy(Model):
         }
 
     def _draw(self, population: Population, repeats: int, rng: np.random.Generator) -> Floats:
-        prior = population.at(self.design.z, self.terms)
-        return self.likelihood.draw(prior, repeats, rng).reshape(-1, len(self.design.z))
+        effects = self.likelihood.given(population.at(self.matrix), self.tails)
+        return effects.draw(repeats, rng).reshape(-1, len(self.classes))

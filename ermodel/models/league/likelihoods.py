@@ -9,17 +9,23 @@ import scipy  # loads scipy.stats only when a model check asks for it
 from scipy.special import expit
 
 from ermodel.arrays import Arrays, Floats, Ints
-from ermodel.models import noise
 from ermodel.models.base import Summary
+from ermodel.models.league.conditional import (
+    Component,
+    Conditional,
+    CountComponent,
+    NormalComponent,
+)
 from ermodel.models.league.peak import Peak, nodes_for
 from ermodel.models.league.population import Prior
+from ermodel.models.league.tails import Tails
 
 TRACE = 0.01  # the information in a count of zero, which says next to nothing of the level
 
 
 @dataclass(frozen=True, eq=False)
 class Likelihood(ABC):
-    """Every array has one value for each unit."""
+    """Every array has a row for each unit."""
 
     sign: int  # 1 if high values on the user's scale are best, -1 if low ones are
     measure: ClassVar[str]  # the field that holds the observations
@@ -56,8 +62,8 @@ class Likelihood(ABC):
         """Each unit's log likelihood with its effect integrated out, up to a constant."""
 
     @abstractmethod
-    def draw(self, prior: Prior, repeats: int, rng: np.random.Generator) -> Floats:
-        """The effects given the prior and the data, as (repeats, draws, units)."""
+    def component(self, prior: Prior) -> Component:
+        """The effects given the data, under a normal prior."""
 
     @abstractmethod
     def natural(self, effects: Floats) -> Floats:
@@ -70,6 +76,19 @@ class Likelihood(ABC):
     @abstractmethod
     def sampling_variances(self, prior: Prior) -> Floats:
         """How noisy each unit's own data are, on the scale of the effects."""
+
+    def given(self, prior: Prior, tails: Tails) -> Conditional:
+        """The effects given the data, for each row of the prior."""
+        priors = [prior.widened(scale) for scale in tails.scales]
+        shares = np.ones((1, *prior.mean.shape))
+        if tails.heavy:
+            nodes = max(int(self.nodes(prior).max()), 5)  # the widest component needs that many
+            shares = tails.shares([self.log_marginal(own, nodes, np) for own in priors])
+        return Conditional([self.component(own) for own in priors], shares)
+
+    def nodes(self, prior: Prior) -> Ints:
+        """The quadrature nodes that each unit needs under each draw of the prior."""
+        return np.ones(prior.mean.shape, dtype=np.int64)
 
     def typical(self, summary: Summary) -> Floats:
         """Each unit's estimate on the user's scale: the posterior mean."""
@@ -103,17 +122,10 @@ class Normal(Likelihood):
         gap, variance = self.upward - prior.mean, prior.tau * prior.tau + self.se**2
         return -(xp.log(variance) + gap * gap / variance) / 2
 
-    def conditional(self, prior: Prior) -> tuple[Floats, Floats]:
-        """The mean and SD of each effect."""
+    def component(self, prior: Prior) -> NormalComponent:
         trust = prior.tau**2 / (prior.tau**2 + self.se**2)
-        return prior.mean + trust * (self.upward - prior.mean), np.sqrt(trust) * self.se
-
-    def draw(self, prior: Prior, repeats: int, rng: np.random.Generator) -> Floats:
-        mean, sd = self.conditional(prior)
-        effects = noise.normal((repeats, *mean.shape), rng)
-        effects *= sd
-        effects += mean
-        return effects
+        mean = prior.mean + trust * (self.upward - prior.mean)
+        return NormalComponent(mean, np.sqrt(trust) * self.se)
 
     def natural(self, effects: Floats) -> Floats:
         return self.sign * effects
@@ -138,25 +150,21 @@ class Counts(Likelihood):
         """A peak in t, with the `turn` and `offset` for which the effect is turn·t − offset."""
 
     def yardstick(self) -> tuple[float, float]:
+        return self.overall(), max(1.0, float(self.rough_effects().std()))
+
+    def overall(self) -> float:
+        """The effect of the whole table, taken as one unit."""
         sums: dict[str, Any] = {name: v.sum(keepdims=True) for name, v in self.arrays.items()}
-        overall = replace(self, **sums).rough_effects()
-        return float(overall[0]), max(1.0, float(self.rough_effects().std()))
+        return float(replace(self, **sums).rough_effects()[0])
 
     def log_marginal(self, prior: Prior, nodes: int, xp: Any) -> Any:
         return self.peak(prior, xp)[0].log_area(nodes, xp)
 
-    def draw(self, prior: Prior, repeats: int, rng: np.random.Generator) -> Floats:
-        peak, turn, offset = self.peak(prior, np)
-        # Turning the strata too keeps each effect rising with its own.
-        uniform = 0.5 + turn * (noise.uniform((repeats, *peak.mode.shape), rng) - 0.5)
-        effects = peak.draw(uniform, rng)
-        effects *= turn
-        effects -= offset
-        return effects
+    def component(self, prior: Prior) -> CountComponent:
+        return CountComponent(*self.peak(prior, np))
 
     def nodes(self, prior: Prior) -> Ints:
-        """The quadrature nodes that each unit needs under priors up to this wide."""
-        return nodes_for(self.peak(prior, np)[0].width().max(axis=0))
+        return nodes_for(self.peak(prior, np)[0].width())
 
     def sampling_variances(self, prior: Prior) -> Floats:
         return np.asarray(1 / self.peak(prior, np)[0].information)

@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 
 from ermodel.arrays import Floats, Ints
-from ermodel.models.league.hierarchy import Design
+from ermodel.models.league.hierarchy import UnitData
 from ermodel.models.league.likelihoods import Counts, Likelihood
-from ermodel.models.league.population import Population, powers
+from ermodel.models.league.matrix import DesignMatrix
+from ermodel.models.league.population import Population
 from ermodel.models.league.search import maximise
+from ermodel.models.league.tails import Tails
 
 PILOT_NODES = 9
 IMPLAUSIBLE = 10  # a fall in log likelihood that the chains will hardly ever go beyond
+LEAST_SD = 1e-3  # of a prior during the search, which would stall on a sharper one
 GROUP_COST = 3000  # what a second group adds to the graph, in rows times nodes
 # Of the search for the maximum, in the standardised terms of `Marginal.population`.
 LIMITS = {"beta": (-15, 15), "log_tau": (-14, 2.5), "delta": (-3, 3), "log_scatter": (-7, 3)}
@@ -24,22 +27,34 @@ class Group:
     """Distinct rows of the table, each standing for `copies` units, under one quadrature rule."""
 
     likelihood: Likelihood
-    z: Floats
+    matrix: DesignMatrix
     copies: Floats
     nodes: int
 
     def take(self, rows: Ints, nodes: int) -> "Group":
-        return Group(self.likelihood.take(rows), self.z[rows], self.copies[rows], nodes)
+        return Group(self.likelihood.take(rows), self.matrix.take(rows), self.copies[rows], nodes)
+
+    def by_component(self, population: Population, tails: Tails, xp: Any) -> list[Any]:
+        """Each row's log likelihood under each component of the tails.
+
+        The wider ones would need more nodes for the same accuracy, but have far less weight.
+        """
+        prior = population.at(self.matrix, xp)
+        priors = [prior.widened(scale) for scale in tails.scales]
+        return [self.likelihood.log_marginal(own, self.nodes, xp) for own in priors]
 
 
 class Marginal:
-    def __init__(self, design: Design, terms: int) -> None:
-        self.design, self.terms = design, terms
-        self.location, self.scale = design.likelihood.yardstick()
-        _, rows, copies = np.unique(design.classes, return_index=True, return_counts=True)
-        self._all = Group(design.likelihood.take(rows), design.z[rows], 1.0 * copies, PILOT_NODES)
-        self._names = ["beta"] * terms + ["log_tau"] + ["delta"] * design.widening
-        self._names += ["log_scatter"] * design.likelihood.scattered
+    def __init__(self, data: UnitData, centre: str) -> None:
+        self.data, self.matrix = data, data.matrix(centre)
+        self.terms = len(self.matrix)
+        self.location, self.scale = data.likelihood.yardstick()
+        _, rows, copies = np.unique(data.classes, return_index=True, return_counts=True)
+        self._all = Group(
+            data.likelihood.take(rows), self.matrix.take(rows), 1.0 * copies, PILOT_NODES
+        )
+        self._names = ["beta"] * self.terms + ["log_tau"] + ["delta"] * data.widening
+        self._names += ["log_scatter"] * data.likelihood.scattered
 
     def population(self, beta: Any, tau: Any, delta: Any, scatter: Any) -> Population:
         """From `beta` and `tau` in standard units, which do not depend on those of the data."""
@@ -47,20 +62,28 @@ class Marginal:
         return Population(level + self.scale * beta, self.scale * tau, delta, scatter)
 
     def __call__(self, population: Population, xp: Any, groups: list[Group] | None = None) -> Any:
-        total = self.design.likelihood.log_within(population.scatter, xp)
+        total = self.data.likelihood.log_within(population.scatter, xp)
         for group in groups or self._groups:
-            prior = population.at(group.z, self.terms, xp)
-            each = group.likelihood.log_marginal(prior, group.nodes, xp)
+            each = self.data.tails.mixed(group.by_component(population, self.data.tails, xp), xp)
             total = total + (each * group.copies).sum(axis=-1)
         return total
 
     def regression(self, tau: Any, delta: Any, scatter: Any, xp: Any) -> tuple[Floats, Floats, Any]:
         """The table as a rough weighted regression in standard units: x, y and the weights."""
         rows = self._all
-        spread = tau if delta is None else tau * xp.exp(delta * rows.z)
+        spread = tau if delta is None else tau * xp.exp(delta * rows.matrix.z)
         noise = rows.likelihood.rough_variances(scatter) / self.scale**2
         y = (rows.likelihood.rough_effects() - self.location) / self.scale
-        return powers(rows.z, self.terms), y, rows.copies / (spread * spread + noise)
+        return rows.matrix.columns, y, rows.copies / (spread * spread * self._inflation + noise)
+
+    @cached_property
+    def _inflation(self) -> Floats:
+        """Each row's variance in units of τ², roughly, so that an outlier has little weight."""
+        tails = self.data.tails
+        if not tails.heavy:
+            return np.ones(1)
+        shares = tails.shares(self._all.by_component(self._at(self._pilot[0][None]), tails, np))
+        return np.asarray(1 / (np.power(tails.scales, -2.0) @ shares[:, 0]))
 
     def maximum(self) -> float:
         return self._search(self._groups)[1]
@@ -79,9 +102,7 @@ class Marginal:
         rows = self._all
         if not isinstance(rows.likelihood, Counts):
             return [rows]
-        nodes = rows.likelihood.nodes(
-            self._at(self._raised("log_tau")[None]).at(rows.z, self.terms)
-        )
+        nodes = rows.likelihood.nodes(self._at(self._raised("log_tau")[None]).at(rows.matrix))[0]
         most = int(nodes.max())
         savings = {int(few): (most - few) * np.sum(nodes <= few) for few in np.unique(nodes)}
         few = max(savings, key=lambda few: savings[few])
@@ -100,19 +121,25 @@ class Marginal:
         point = point.copy()
         while point[index] < LIMITS[name][1]:
             point[index] += 0.2
-            if self(self._at(point[None]), np, [self._all])[0] < height - IMPLAUSIBLE:
+            if self._height(point[None], [self._all])[0] < height - IMPLAUSIBLE:
                 break
         return point
 
     def _search(self, groups: list[Group]) -> tuple[Floats, float]:
         starts = np.zeros((5, len(self._names)))
         starts[:, self.terms] = np.arange(-3, 2)
-        cost = sum(len(group.z) * group.nodes for group in groups)
+        cost = sum(group.likelihood.rows * group.nodes for group in groups)
         bounds = [LIMITS[name] for name in self._names]
-        return maximise(lambda points: self(self._at(points), np, groups), starts, bounds, cost)
+        return maximise(lambda points: self._height(points, groups), starts, bounds, cost)
+
+    def _height(self, points: Floats, groups: list[Group]) -> Floats:
+        """The log likelihood, less the pull of any priors that are tight enough to matter."""
+        beta, tau = points[:, : self.terms], np.exp(points[:, [self.terms]])
+        pull = beta * self.matrix.in_tau / np.hypot(self.matrix.prior_sds(tau), LEAST_SD)
+        return np.asarray(self(self._at(points), np, groups) - np.square(pull).sum(axis=1) / 2)
 
     def _at(self, points: Floats) -> Population:
         beta, log_tau, rest = np.split(points, [self.terms, self.terms + 1], axis=1)
-        delta = rest[:, :1] if self.design.widening else None
-        scatter = np.exp(rest[:, -1:]) if self.design.likelihood.scattered else None
+        delta = rest[:, :1] if self.data.widening else None
+        scatter = np.exp(rest[:, -1:]) if self.data.likelihood.scattered else None
         return self.population(beta, np.exp(log_tau), delta, scatter)

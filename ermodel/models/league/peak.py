@@ -1,11 +1,14 @@
 """One unit's effect given its count and a normal prior: a log-concave density with one peak.
 
-With t the log rate or log odds, the likelihood is exp(events·t − trials·A(t)), where A is exp
-for Poisson counts and log(1 + exp) for binomial ones. Everything here is elementwise.
+With t the log rate or log odds, the likelihood is exp(events·t − Σ trials·A(t + offset)), where A
+is exp for Poisson counts and log(1 + exp) for binomial ones. The sum has one part, unless a unit's
+cases differ in their risks. Everything here is elementwise.
 """
 
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache, reduce
+from operator import add
 from typing import Any, Self
 
 import numpy as np
@@ -24,8 +27,7 @@ class Peak:
     binomial: bool
     mode: Any
     height: Any  # log of likelihood times prior at the mode, but for the prior's 1/τ
-    trials: Any
-    rate: Any  # A'(mode): the chance of an event, or the expected count
+    parts: tuple[tuple[Any, Any], ...]  # trials, and A' at the mode: a chance or an expected count
     slope: Any  # of the log density at the mode, but for the term in A
     precision: Any  # of the prior
 
@@ -45,27 +47,69 @@ class Peak:
         rate, gap = _rate(binomial, mode, xp), mode - mean
         pull = gap * precision
         height = events * mode - (-trials * xp.log1p(-rate) if binomial else rate) - pull * gap / 2
-        return cls(binomial, mode, height, trials, rate, events - pull, precision)
+        return cls(binomial, mode, height, ((trials, rate),), events - pull, precision)
+
+    @classmethod
+    def climb(
+        cls, mode: Any, events: Any, trials: Any, odds: Any, mean: Any, tau: Any, xp: Any
+    ) -> Self:
+        """For binomial parts with these `trials` and `odds` at t = 0, from a rough `mode`."""
+        precision = 1 / (tau * tau)
+
+        def at(t: Any) -> Self:
+            factor = xp.exp(-t)
+            parts = tuple((n, own / (own + factor)) for n, own in zip(trials, odds, strict=True))
+            return cls(True, t, None, parts, events - (t - mean) * precision, precision)
+
+        for _ in range(4):
+            peak = at(mode)
+            step = (peak.slope - peak.expected) / (peak.information + precision)
+            mode = mode + xp.clip(step, -1.5, 1.5)
+        factor, gap = xp.exp(mode), mode - mean
+        misses = _total(n * xp.log1p(own * factor) for n, own in zip(trials, odds, strict=True))
+        return replace(at(mode), height=events * mode - misses - gap * gap * precision / 2)
+
+    @property
+    def expected(self) -> Any:
+        """The events that are expected at the mode."""
+        return _total(n * rate for n, rate in self.parts) if self.binomial else self.parts[0][1]
 
     @property
     def information(self) -> Any:
         """The likelihood's share of the curvature at the mode."""
-        return self.trials * self.rate * (1 - self.rate) if self.binomial else self.rate
+        if not self.binomial:
+            return self.expected
+        return _total(n * rate * (1 - rate) for n, rate in self.parts)
 
     def width(self, xp: Any = np) -> Any:
         return 1 / xp.sqrt(self.information + self.precision)
 
     def drop(self, step: Any, xp: Any = np) -> Any:
         """The log density `step` away from the mode, less that at the mode."""
-        growth = self.rate * xp.expm1(step)
-        growth = self.trials * xp.log1p(growth) if self.binomial else growth
+        rise = xp.expm1(step)
+        if self.binomial:
+            growth = _total(n * xp.log1p(rate * rise) for n, rate in self.parts)
+        else:
+            growth = self.expected * rise
         return step * (self.slope - step * (self.precision / 2)) - growth
+
+    def gradient(self, step: Floats) -> Floats:
+        """Of `drop`."""
+        factor = np.exp(step)
+        if self.binomial:
+            events = _total(
+                n * rate * factor / (1 - rate + rate * factor) for n, rate in self.parts
+            )
+        else:
+            events = self.expected * factor
+        return np.asarray(self.slope - step * self.precision - events)
 
     def log_area(self, nodes: int, xp: Any) -> Any:
         """The marginal log likelihood, by adaptive Gauss-Hermite quadrature."""
         width = self.width(xp)
         points, log_weights = (part.reshape(-1, *[1] * width.ndim) for part in _rule(nodes))
-        total = xp.exp(self.drop(points * width, xp) + log_weights).sum(axis=0)
+        with np.errstate(over="ignore"):  # far out in a wide peak, where the density is zero
+            total = xp.exp(self.drop(points * width, xp) + log_weights).sum(axis=0)
         return self.height + xp.log(total * width * xp.sqrt(self.precision))
 
     def draw(self, uniform: Floats, rng: np.random.Generator) -> Floats:
@@ -76,7 +120,7 @@ class Peak:
         steps = self._series(ndtri(uniform), width, skew)
         lopsided = (skew * squared > SERIES_LIMIT) | (width > 1)
         if lopsided.any():
-            steps[:, lopsided] = self._only(lopsided)._rejection(uniform[:, lopsided], rng)
+            steps[:, lopsided] = self.only(lopsided)._rejection(uniform[:, lopsided], rng)
         steps += self.mode
         return steps
 
@@ -84,8 +128,9 @@ class Peak:
         """Quantiles of a nearly normal peak, expanded in its third and fourth derivatives."""
         third, fourth = skew, skew * width
         if self.binomial:
-            third = third * (1 - 2 * self.rate)
-            fourth = fourth * (1 - 6 * self.rate * (1 - self.rate))
+            each = [(n * rate * (1 - rate) / self.information, rate) for n, rate in self.parts]
+            third = third * _total(share * (1 - 2 * rate) for share, rate in each)
+            fourth = fourth * _total(share * (1 - 6 * rate * (1 - rate)) for share, rate in each)
         both = third * third
         cubic, shift = (5 / 72 * both - fourth / 24) * width, third * width / 3
         steps: Floats = z * cubic
@@ -101,7 +146,7 @@ class Peak:
         steps, refused = self._propose(uniform, rng)
         if refused.any():
             again = rng.uniform(1e-12, 1, (1, int(refused.sum())))
-            steps[refused] = self._only(np.nonzero(refused)[1])._rejection(again, rng)[0]
+            steps[refused] = self.only(np.nonzero(refused)[1])._rejection(again, rng)[0]
         return steps
 
     def _propose(self, uniform: Floats, rng: np.random.Generator) -> tuple[Floats, Bools]:
@@ -119,13 +164,20 @@ class Peak:
 
     def _tangent(self, step: Floats) -> tuple[Floats, Floats]:
         """Where the tangent at `step` meets the flat roof, and one over its slope."""
-        rate = _rate(self.binomial, self.mode + step, np)
-        run = 1 / (self.slope - step * self.precision - self.trials * rate)
+        run = 1 / self.gradient(step)
         return step - self.drop(step) * run, run
 
-    def _only(self, index: Bools | Ints) -> "Peak":
-        fields = self.mode, self.height, self.trials, self.rate, self.slope, self.precision
-        return Peak(self.binomial, *(field[index] for field in np.broadcast_arrays(*fields)))
+    def only(self, index: Any) -> "Peak":
+        """For a NumPy index into the modes."""
+
+        def pick(field: Floats) -> Floats:
+            return np.asarray(np.broadcast_to(field, self.mode.shape)[index])
+
+        parts = tuple((pick(n), pick(rate)) for n, rate in self.parts)
+        mode, height, slope, precision = map(
+            pick, (self.mode, self.height, self.slope, self.precision)
+        )
+        return Peak(self.binomial, mode, height, parts, slope, precision)
 
 
 def nodes_for(widths: Floats) -> Ints:
@@ -136,6 +188,11 @@ def nodes_for(widths: Floats) -> Ints:
 def _rule(nodes: int) -> tuple[Floats, Floats]:
     points, weights = hermegauss(nodes)
     return points, np.log(weights / weights.sum()) + points**2 / 2
+
+
+def _total(values: Iterable[Any]) -> Any:
+    """A sum with no leading zero, which would cost a pass over the arrays."""
+    return reduce(add, values)
 
 
 def _rate(binomial: bool, t: Any, xp: Any) -> Any:

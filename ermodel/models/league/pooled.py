@@ -11,14 +11,17 @@ import numpy as np
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.models import noise
-from ermodel.models.league.hierarchy import Design, Hierarchy
+from ermodel.models.league.hierarchy import Hierarchy, UnitData
 from ermodel.models.league.likelihoods import Normal
 from ermodel.models.league.marginal import Marginal
-from ermodel.models.league.population import TERMS, Population
+from ermodel.models.league.population import Population
 from ermodel.models.league.whitening import unwhiten
 
-# Standard deviations of the priors. β's and τ's are in units of the data's own spread.
-BETA_SD, TAU_SD, DELTA_SD = np.array([5.0, 2.5, 2.5]), 1.0, 0.5
+# Standard deviations of the priors. τ's is in units of the data's own spread.
+TAU_SD, DELTA_SD = 1.0, 0.5
+# Under heavy tails an outlier needs no large τ, so its prior is exponential with this mean. With
+# the wider prior, a handful of events in a whole table would be enough to order its units.
+HEAVY_TAU_MEAN = 0.25
 BATCH_VALUES = 250_000  # rows times points evaluated at once
 
 
@@ -26,11 +29,11 @@ class Pooled(Hierarchy):
     sampler = "metropolis"
     observation = "one unit"
 
-    def __init__(self, design: Design, centres: Sequence[str]) -> None:
-        super().__init__(design, centres)
-        self.marginals = {centre: Marginal(design, TERMS[centre]) for centre in centres}
-        self.dims = {**self.dims, design.likelihood.measure: ("unit",)}
-        self.batch = int(np.clip(BATCH_VALUES // design.likelihood.rows, 16, 1024))
+    def __init__(self, data: UnitData, centres: Sequence[str]) -> None:
+        super().__init__(data, centres)
+        self.marginals = {centre: Marginal(data, centre) for centre in centres}
+        self.dims = {**self.dims, data.likelihood.measure: ("unit",)}
+        self.batch = int(np.clip(BATCH_VALUES // data.likelihood.rows, 16, 1024))
 
     def define(self) -> None:
         from ermodel.models.imports import pm, pt
@@ -39,11 +42,12 @@ class Pooled(Hierarchy):
         for centre, marginal in self.marginals.items():
             white, tau, delta, scatter = self._names(centre)
             hinge = Hinge(*marginal.rough("tau"))
-            free = {
-                white: pm.Flat(white, shape=marginal.terms),
-                tau: pm.HalfNormal(tau, TAU_SD, default_transform=hinge),
-            }
-            if self.design.widening:
+            free = {white: pm.Flat(white, shape=marginal.terms)}
+            if self.tails.heavy:
+                free[tau] = pm.Exponential(tau, scale=HEAVY_TAU_MEAN, default_transform=hinge)
+            else:
+                free[tau] = pm.HalfNormal(tau, TAU_SD, default_transform=hinge)
+            if self.data.widening:
                 free[delta] = pm.Normal(delta, 0, DELTA_SD)
             if self.likelihood.scattered:
                 hinge = Hinge(*marginal.rough("scatter"))
@@ -53,7 +57,7 @@ class Pooled(Hierarchy):
             pm.Potential(f"table_{centre}", marginal(population, pt))
 
     def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
-        if isinstance(self.likelihood, Normal):
+        if isinstance(self.likelihood, Normal) and not self.tails.heavy:
             # Here β's coordinates are exactly standard normal, and fresh strata beat the chain's.
             whites = (self._names(centre)[0] for centre in self.centres)
             sampled = sampled | {name: noise.normal(sampled[name].shape, rng) for name in whites}
@@ -67,16 +71,17 @@ class Pooled(Hierarchy):
 
     def _from_free(self, centre: str, free: dict[str, Any], xp: Any) -> tuple[Population, Any]:
         """The population, and the log density of β's normal prior in its sampled coordinates."""
-        marginal, sds = self.marginals[centre], BETA_SD[: TERMS[centre]]
+        marginal = self.marginals[centre]
         white, *scalars = (free.get(name) for name in self._names(centre))
         tau, delta, scatter = (None if value is None else value[..., None] for value in scalars)
         x, y, weights = marginal.regression(tau, delta, scatter, xp)
+        sds = marginal.matrix.prior_sds(tau)
         beta, log_jacobian = unwhiten(white, x, y, weights, sds, xp)
-        log_prior = log_jacobian - (beta * beta / (2 * sds**2)).sum(axis=-1)
+        log_prior = log_jacobian - (beta * beta / (2 * sds**2) + xp.log(sds)).sum(axis=-1)
         return marginal.population(beta, tau, delta, scatter), log_prior
 
     def best_likelihood(self, centre: str) -> float:
-        return (self.marginals.get(centre) or Marginal(self.design, TERMS[centre])).maximum()
+        return (self.marginals.get(centre) or Marginal(self.data, centre)).maximum()
 
     def observed(self) -> Arrays:
         return {self.likelihood.measure: getattr(self.likelihood, self.likelihood.measure)}

@@ -1,17 +1,19 @@
 """The choice of league model."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 
-from ermodel.arrays import Arrays, snapped
+from ermodel.arrays import Arrays, Bools, snapped
 from ermodel.errors import InputError, check_choice
 from ermodel.models.league.empirical import Empirical
-from ermodel.models.league.hierarchy import MIXED, Design, Hierarchy
+from ermodel.models.league.hierarchy import MIXED, Hierarchy, UnitData
 from ermodel.models.league.likelihoods import Binomial, Likelihood, Normal, Poisson
+from ermodel.models.league.matrix import SIZE_TERMS
 from ermodel.models.league.pooled import Pooled
-from ermodel.models.league.population import TERMS, supported_sizes
+from ermodel.models.league.risks import AtRisk
+from ermodel.models.league.tails import TAILS
 from ermodel.tables.league import League
 from ermodel.tables.scale import Best
 from ermodel.tables.wording import counted, option
@@ -19,12 +21,17 @@ from ermodel.tables.wording import counted, option
 Centre = Literal["auto", "constant", "line", "quadratic", "mixture"]
 Spread = Literal["constant", "size"]
 Method = Literal["bayes", "empirical"]
+TailChoice = Literal["heavy", "normal"]
+RiskChoice = Literal["binomial", "poisson"]
 
 CURVE_UNITS, CURVE_SIZES = 30, 5  # the least with which a table can carry a curve
+MOST_UNRANKED = 0.05  # of the units; with more, those that are left may be a selection by size
+ALL_SIZES = (0.0, np.inf)
 CENTRES = {
     "constant": "a constant centre",
     "line": "a centre that is a line in log size",
     "quadratic": "a centre that is a quadratic in log size",
+    "restrained": "a centre that bends with log size as far as the units really differ",
     "mixture": "a centre that mixes a line and a quadratic in log size by their Akaike weights",
 }
 
@@ -34,22 +41,29 @@ class LeagueSpec:
     centre: Centre = "auto"
     spread: Spread = "constant"
     method: Method = "bayes"
+    tails: TailChoice = "heavy"
+    risks: RiskChoice = "binomial"
+    within: tuple[float, float] | None = None  # the sizes over which a migrated fit's centre bends
 
     def __post_init__(self) -> None:
         check_choice(option("centre"), self.centre, Centre)
         check_choice(option("spread"), self.spread, Spread)
-        check_choice(option("method"), self.method, Method)
+        check_choice(option("risks"), self.risks, RiskChoice)
+        check_method(self.method, self.tails)
 
-    def centre_for(self, data: League) -> Centre:
-        """The centre that is fitted to this table."""
+    def with_centre(self, centre: Centre) -> Self:
+        return replace(self, centre=centre, within=None)
+
+    def centre_for(self, data: League) -> str:
+        """The centre that is fitted to this table, as named in `CENTRES`."""
         if self.centre != "auto":
             return self.centre
-        return "constant" if _why_no_curve(data) else "quadratic"
+        return "constant" if _why_no_curve(data) else "restrained"
 
     def build(self, data: League) -> Hierarchy:
         centre, widening = self.centre_for(data), self.spread == "size"
         centres = MIXED if centre == "mixture" else (centre,)
-        check_sizes(data, f"{option('centre')} {centre}", TERMS[centres[-1]])
+        check_sizes(data, f"{option('centre')} {centre}", len(SIZE_TERMS[centres[-1]]))
         check_sizes(data, f"{option('spread')} size", 1 + widening)
         if self.method == "empirical" and data.likelihood != "normal":
             raise InputError(
@@ -57,15 +71,20 @@ class LeagueSpec:
                 "For events, leave it out."
             )
         sizes = data.size if widening or centre != "constant" else None
-        design = Design(_likelihood(data), sizes, widening, self._within(data))
-        return (Pooled if self.method == "bayes" else Empirical)(design, centres)
+        within, tails = self.within or ALL_SIZES, TAILS[self.tails]
+        known = UnitData(self._likelihood(data), sizes, widening, within, tails)
+        return (Pooled if self.method == "bayes" else Empirical)(known, centres)
 
-    def _within(self, data: League) -> tuple[float, float]:
-        """The sizes over which the centre bends. A centre that was asked for bends over all."""
-        if self.centre != "auto" or data.size is None or _why_no_curve(data):
-            return 0.0, np.inf
-        low, high = supported_sizes(data.size)
-        return low if low > data.size.min() else 0.0, high if high < data.size.max() else np.inf
+    def spared(self, data: League, end: Literal["top", "bottom"]) -> Bools:
+        """The units that "auto" never flags at that end, as their own results do not point there.
+
+        A result must be on that side of the table's average, and a count by more than one event.
+        """
+        out_of = data.size if data.expected is None else data.expected
+        raw, way = self.columns(data)["raw"], 1 if (data.best == "high") == (end == "top") else -1
+        one_event = 0 if data.se is not None or out_of is None else 1 / out_of
+        figures = snapped(np.append(way * raw - one_event, way * np.average(raw, weights=out_of)))
+        return np.asarray((figures[:-1] <= figures[-1]) & (self.centre == "auto"))
 
     def best(self, data: League) -> Best:
         return data.best
@@ -79,35 +98,50 @@ class LeagueSpec:
         centre, why = self.centre_for(data), _why_no_curve(data)
         spread = "a spread that changes with size" if self.spread == "size" else "a constant spread"
         method = ", by the empirical method" if self.method == "empirical" else ""
-        lines = [f"Model: {_measure(data)}, with {CENTRES[centre]} and {spread}{method}."]
+        parts = f"{CENTRES[centre]}, {spread} and {self.tails} tails"
+        lines = [f"Model: {self._measure(data)}, with {parts}{method}."]
         if why and self.centre == "auto":
             lines.append(f"The centre is constant because {why}.")
         elif why and centre != "constant":
             lines.append(f"Take care: {why}. This centre may bend to fit an outlier, and hide it.")
-        for side, end in zip(("under", "over"), self._within(data), strict=True):
-            if 0 < end < np.inf:
-                lines.append(
-                    f"Units of size {side} {end:,g} are too few and too far from the rest to bend "
-                    "the centre, so they take its value at that size."
-                )
+        if self.within:
+            low, high = self.within
+            lines.append(f"Beyond the sizes {low:,g} to {high:,g}, the centre is level.")
         return lines
 
+    def _likelihood(self, data: League) -> Likelihood:
+        sign = 1 if data.best == "high" else -1
+        if data.se is not None:
+            return Normal(sign, data.observed, data.se)
+        if data.risks and self.risks == "binomial":
+            return AtRisk.of(sign, data.observed, data.risks)
+        if data.expected is not None:
+            return Poisson(sign, data.observed, data.expected)
+        assert data.size is not None
+        return Binomial(sign, data.observed, data.size)
 
-def _likelihood(data: League) -> Likelihood:
-    sign = 1 if data.best == "high" else -1
-    if data.se is not None:
-        return Normal(sign, data.observed, data.se)
-    if data.expected is not None:
-        return Poisson(sign, data.observed, data.expected)
-    assert data.size is not None
-    return Binomial(sign, data.observed, data.size)
+    def _measure(self, data: League) -> str:
+        if data.risks and self.risks == "binomial":
+            return "binomial events at known risks, as ratios to expected for the table's case mix"
+        if data.likelihood == "poisson":
+            ratio = (
+                "rates per unit of exposure" if data.is_exposure else "ratios of events to expected"
+            )
+            return f"Poisson {ratio}"
+        return "normal estimates" if data.likelihood == "normal" else "binomial proportions"
 
 
-def _measure(data: League) -> str:
-    if data.likelihood == "poisson":
-        ratio = "rates per unit of exposure" if data.is_exposure else "ratios of events to expected"
-        return f"Poisson {ratio}"
-    return "normal estimates" if data.likelihood == "normal" else "binomial proportions"
+def usual_tails(method: Method) -> TailChoice:
+    return "normal" if method == "empirical" else "heavy"
+
+
+def check_method(method: Method, tails: TailChoice) -> None:
+    check_choice(option("method"), method, Method)
+    check_choice(option("tails"), tails, TailChoice)
+    if method == "empirical" and tails == "heavy":
+        raise InputError(
+            f"{option('method')} empirical has normal tails only. Leave out {option('tails')}."
+        )
 
 
 def _distinct_sizes(data: League) -> int:
@@ -117,6 +151,13 @@ def _distinct_sizes(data: League) -> int:
 def _why_no_curve(data: League) -> str | None:
     if data.size is None:
         return f"the sizes are not known; name them with {option('size')}"
+    unranked = len(data.units.unranked)
+    if unranked > MOST_UNRANKED * (listed := len(data.units) + unranked):
+        return (
+            f"{unranked:,} of the {listed:,} units have no usable result; if small counts were "
+            "withheld, a small unit is listed only when its count is high, and a curve would "
+            "follow that selection"
+        )
     if len(data.units) < CURVE_UNITS:
         return f"a curve needs {CURVE_UNITS} units, and the table has {len(data.units)}"
     if (sizes := _distinct_sizes(data)) < CURVE_SIZES:

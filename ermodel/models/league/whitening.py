@@ -9,9 +9,7 @@ from typing import Any
 from ermodel.arrays import Floats
 
 
-def unwhiten(
-    white: Any, x: Floats, y: Floats, weights: Any, sds: Floats, xp: Any
-) -> tuple[Any, Any]:
+def unwhiten(white: Any, x: Floats, y: Floats, weights: Any, sds: Any, xp: Any) -> tuple[Any, Any]:
     """β from its coordinates, and the log Jacobian, when y ~ β·x with priors N(0, `sds`) on β.
 
     The Cholesky factor is written out, because PyTensor would loop in Python over a batch of them.
@@ -23,7 +21,7 @@ def unwhiten(
             entry = (weights * (rows[i] * rows[j])).sum(axis=-1)
             for k in range(j):
                 entry = entry - factor[i, k] * factor[j, k]
-            factor[i, j] = xp.sqrt(entry + sds[j] ** -2) if i == j else entry / factor[j, j]
+            factor[i, j] = xp.sqrt(entry + sds[..., j] ** -2) if i == j else entry / factor[j, j]
 
     beta: dict[int, Any] = {}
     for j in reversed(range(terms)):

@@ -8,7 +8,7 @@ from scipy.special import ndtri
 from ermodel.arrays import Arrays, Floats
 from ermodel.models import noise
 from ermodel.models.base import Summary
-from ermodel.models.league.hierarchy import Design, Hierarchy
+from ermodel.models.league.hierarchy import Hierarchy, UnitData
 from ermodel.models.league.likelihoods import Poisson
 from ermodel.models.league.population import Population
 
@@ -44,7 +44,7 @@ class Bootstrap(Hierarchy):
     exact_effects: Floats
 
     def __init__(self, counts: Poisson) -> None:
-        super().__init__(Design(counts), ["constant"])
+        super().__init__(UnitData(counts), ["constant"])
         self.fit = fit = Shrinkage.of(counts.events, counts.exposure)
         self.exact_effects, self.no_spread = fit.shrunk, not fit.between.any()
         self.mean_error = float(np.sqrt((fit.between + fit.noise).mean() / len(fit.raw)))

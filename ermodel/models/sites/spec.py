@@ -3,30 +3,31 @@
 from dataclasses import dataclass
 
 from ermodel.arrays import Arrays
-from ermodel.errors import check_choice
-from ermodel.models.league.hierarchy import Design, Hierarchy
+from ermodel.models.league.hierarchy import Hierarchy, UnitData
 from ermodel.models.league.likelihoods import Poisson
 from ermodel.models.league.pooled import Pooled
-from ermodel.models.league.spec import Method
+from ermodel.models.league.spec import Method, TailChoice, check_method
+from ermodel.models.league.tails import TAILS
 from ermodel.models.sites.bootstrap import Bootstrap
 from ermodel.models.sites.visits import Visits, totals
 from ermodel.tables.scale import Best
 from ermodel.tables.survey import Survey
-from ermodel.tables.wording import option
 
 
 @dataclass(frozen=True)
 class SitesSpec:
     method: Method = "bayes"
+    tails: TailChoice = "heavy"
 
     def __post_init__(self) -> None:
-        check_choice(option("method"), self.method, Method)
+        check_method(self.method, self.tails)
 
     def build(self, data: Survey) -> Hierarchy:
         counts = Poisson(1, *totals(data))
         if self.method == "empirical":
             return Bootstrap(counts)
-        return Pooled(Design(Visits.of(data) if _revisited(data) else counts), ["constant"])
+        likelihood = Visits.of(data) if _revisited(data) else counts
+        return Pooled(UnitData(likelihood, tails=TAILS[self.tails]), ["constant"])
 
     def best(self, data: Survey) -> Best:
         return "high"
@@ -37,8 +38,8 @@ class SitesSpec:
 
     def describe(self, data: Survey) -> list[str]:
         if self.method == "bayes":
-            scatter = ", with extra scatter between visits" if _revisited(data) else ""
-            return [f"Model: Poisson counts per unit of effort{scatter}."]
+            scatter = " and extra scatter between visits" if _revisited(data) else ""
+            return [f"Model: Poisson counts per unit of effort, with {self.tails} tails{scatter}."]
         lines = ["Model: shrunken log rates with a parametric bootstrap, by the empirical method."]
         if (totals(data)[0] == 0).mean() > 0.5:
             lines.append(

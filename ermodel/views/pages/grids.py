@@ -29,6 +29,10 @@ PLAIN = {
     "size": ("{:,.8g}", "Size", ""),
     "effort": ("{:,.8g}", "Effort", ""),
 }
+MARKED = {
+    "borderline": "borderline means that the simulation could not settle it",
+    "rests on size": "rests on size means that the flag depends on how units of like size did",
+}
 
 
 @dataclass(frozen=True)
@@ -71,11 +75,12 @@ def plain_grid(table: pd.DataFrame, info: pd.DataFrame, count: str, scale: Scale
         own = [text.replace("-", "–") for text in own] if "ranks" in name else own
         columns.append(Column(heading, own, name not in WORDS, meaning.format(count=count)))
     if any(marks):
-        doubt = "borderline means that the simulation could not settle it"
+        meaning = "; ".join(text for word, text in MARKED.items() if any(word in m for m in marks))
         after = 1 + sum(name in WORDS for name in texts)
-        columns.insert(after, Column("Mark", marks, meaning=doubt * ("borderline" in marks)))
+        columns.insert(after, Column("Mark", marks, meaning=meaning))
     columns += [Column(str(name), cells(own, "{}")) for name, own in info.items()]
-    return Grid(columns, texts.get("outcome") or texts.get("group") or marks)
+    firsts = [mark.partition(",")[0] for mark in marks]
+    return Grid(columns, texts.get("outcome") or texts.get("group") or firsts)
 
 
 def grid(table: pd.DataFrame, formats: Mapping[str, str] = {}) -> Grid:
