@@ -14,7 +14,7 @@ ORDER = [
     *("results", "studies", "views", "audit", "api", "cli", "__main__"),
 ]
 # The calibration study tests the fit that users get, so it goes through their door.
-EXCEPTIONS = {("studies/calibration.py", "api")}
+EXCEPTIONS = {("studies/calibration.py", "api"), ("studies/league_traps.py", "api")}
 
 
 def loaded(node, package):

@@ -6,4 +6,5 @@ STUDIES = {
     "spreads": "what a spread that changes with size does to small units",
     "calibration": "whether the panel models' posteriors and rank intervals are calibrated",
     "averages": "what the panel model gains over plain averages",
+    "traps": "how the default models do on tables that mislead simpler ones",
 }
