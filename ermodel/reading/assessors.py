@@ -1,6 +1,5 @@
 """Who cast each vote: a label may be a person, or a seat that different people fill."""
 
-from collections import Counter
 from typing import Literal
 
 import numpy as np
@@ -8,12 +7,11 @@ import pandas as pd
 
 from ermodel.errors import InputError
 from ermodel.reading.cells import is_missing
-from ermodel.reading.labels import in_order, read_labels
+from ermodel.reading.labels import alike, in_order, read_labels
 from ermodel.reading.log import Log
 from ermodel.reading.schema import VoteSchema
 from ermodel.reading.series import stem
-from ermodel.reading.sources.column import TextColumn
-from ermodel.reading.sources.table import Table
+from ermodel.reading.sources import Table, TextColumn
 from ermodel.tables.wording import fold, option, quoted
 
 Sharing = Literal["shared", "per-panel", "per-proposal"]
@@ -26,8 +24,7 @@ def labels_of(table: Table, schema: VoteSchema, log: Log) -> TextColumn:
     names = schema.grades
     if not schema.is_wide:
         return TextColumn.stack([read_labels(table, schema.labels["assessor"], log)] * len(names))
-    spellings = Counter(map(fold, names))
-    if twins := [name for name in names if spellings[fold(name)] > 1]:
+    for twins in alike(names, list(map(fold, names))):
         raise InputError(
             f"{table.source}: the columns {quoted(twins)} differ only in letter case or spacing. "
             "Merge them if they are one assessor, or give them clearly different names."

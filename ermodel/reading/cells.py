@@ -5,14 +5,13 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
 from ermodel.arrays import Bools, Floats
 from ermodel.errors import InputError
 from ermodel.reading.log import ask
-from ermodel.reading.sources.column import TextColumn
+from ermodel.reading.sources import TextColumn
 from ermodel.reading.sources.table import Position, Table
 from ermodel.reading.sources.workbook import UNCALCULATED
 from ermodel.tables.notation import any_number, doubtful_mark, number, proven_mark
@@ -27,7 +26,6 @@ _LABELLED = re.compile(r"([+−-]?[\d.,]+) *(?:[:=] *[^\d ].*|[-–(] *[^\W\d]\D
 
 
 def is_missing(text: str) -> bool:
-    """Whether a cell says that there is no value."""
     return text.lower() in MISSING
 
 
@@ -41,21 +39,18 @@ class Cells:
 
     @cached_property
     def column(self) -> TextColumn:
-        """All the cells."""
         return TextColumn.stack([self.table[name] for name in self.names])
 
     @cached_property
     def coded(self) -> Bools:
         """Which cells hold one of the user's own codes for no value."""
-        words, values = set(map(fold, self.table.missing)), set(map(any_number, self.table.missing))
-        values = {value for value in values if not math.isnan(value)}
-        return self.column.matches(
-            lambda text: words and (fold(text) in words or any_number(self._bare(text)) in values)
-        )
+        if not (codes := self.table.missing):
+            return np.zeros(len(self.column), dtype=bool)
+        known = {*map(fold, codes), *(v for v in map(any_number, codes) if not math.isnan(v))}
+        return self.column.matches(lambda t: fold(t) in known or any_number(self._bare(t)) in known)
 
     @property
     def missing(self) -> Bools:
-        """Which cells say that there is no value."""
         return self.coded | self.column.matches(is_missing)
 
     def _bare(self, text: str) -> str:
@@ -63,12 +58,11 @@ class Cells:
 
     def check_calculated(self) -> None:
         """Stop at a formula that has no result, be it an error or never calculated."""
-        if "#" in "".join(self.column.texts):
-            for cell in np.flatnonzero(self.column.matches(_ERROR.fullmatch) & ~self.coded)[:1]:
-                ask(
-                    f"{self.quoted(cell)} stands for a formula with no result. Correct it, or "
-                    "open the file in a spreadsheet, recalculate it and save it."
-                )
+        for cell in np.flatnonzero(self.column.matches(_ERROR.fullmatch) & ~self.coded)[:1]:
+            ask(
+                f"{self.quoted(cell)} stands for a formula with no result. Correct it, or open "
+                "the file in a spreadsheet, recalculate it and save it."
+            )
 
     def quoted(self, cell: Position) -> str:
         """A cell's place and text."""
@@ -93,13 +87,10 @@ class Cells:
     def numbers(self, *, whole: bool = False, percent: bool = False) -> Floats:
         """Each cell's value, NaN if missing. Any other text is refused."""
         values = self.lenient_numbers(whole=whole, percent=percent)
-        unread = np.isnan(values)
-        if unread.any():
+        if (unread := np.isnan(values)).any():
             self.check_calculated()
-            self.refuse(
-                unread & ~self.missing,
-                f"is not a number. Correct it or, if it is a code, list it in {option('missing')}.",
-            )
+            remedy = f"Correct it or, if it is a code for no value, list it in {option('missing')}."
+            self.refuse(unread & ~self.missing, f"is not a number. {remedy}")
         self.refuse(np.abs(values) > 1e100, "is too large. Correct it, or use larger units.")
         return values
 
@@ -126,10 +117,8 @@ class Cells:
         has_marks = "." in joined or "," in joined
         stored = self.column.typed or self.column.mixed
         mark = self._decimal_mark(texts, whole) if has_marks and not stored else "."
-        if mark == "." and "_" not in joined:  # float() is quick, but would accept 1_0
-            values = np.fromiter(map(_float, texts), float, len(texts))
-        else:
-            values = np.array([number(text, mark) for text in texts], dtype=float)
+        quick = mark == "." and "_" not in joined  # float() is quick, but would accept 1_0
+        values = np.array([_float(t) if quick else number(t, mark) for t in texts], dtype=float)
         unread = np.flatnonzero(np.isnan(values))
         if has_marks and proven_mark(texts[code] for code in unread):
             self.refuse(
@@ -139,35 +128,29 @@ class Cells:
         return np.where(np.isfinite(values), values, np.nan)[self.column.codes]
 
     def _decimal_mark(self, texts: Collection[str], whole: bool) -> str:
-        """The column's own evidence counts first, then that of the rest of the table."""
-        if mark := proven_mark(texts):
-            return mark
-        doubtful = {text: doubt for text in texts if (doubt := doubtful_mark(text))}
-        if not doubtful:
-            return "."
-        if mark := self._mark_elsewhere():
-            return mark
+        """The column's own evidence counts first, then that of the other columns of numbers."""
+        doubts = set() if (mark := proven_mark(texts)) else set(map(doubtful_mark, texts)) - {None}
+        if not doubts:
+            return mark or "."
+        if len(marks := set(map(_shown_mark, self.table.columns.values())) - {None}) == 1:
+            return str(marks.pop())
         # No program pads 1.2 to 1.200 while it writes 950 with no decimals at all.
-        padded = any(text.endswith("0") for text in doubtful) and any(map(str.isdigit, texts))
-        marks = set(doubtful.values())
-        usual = (marks == {"."} and not padded) or (marks == {","} and whole)
-        if self.table.comma_locale or not usual:
+        padded = any(text.endswith("0") for text in filter(doubtful_mark, texts))
+        point = doubts == {"."} and not (padded and any(map(str.isdigit, texts)))
+        if self.table.comma_locale or not (point or (doubts == {","} and whole)):
             self.refuse(
-                self.column.matches(lambda text: text.removesuffix("%").rstrip() in doubtful),
+                self.column.matches(lambda text: doubtful_mark(text.removesuffix("%").rstrip())),
                 "could have either three decimals or a thousands separator. Write the column "
                 "without thousands separators, or give a decimal number a fourth decimal.",
             )
         return "."
 
-    def _mark_elsewhere(self) -> str | None:
-        """The decimal mark, if a column of nothing but numbers shows it and none differs."""
-        marks = set()
-        for column in self.table.columns.values():
-            texts = [text for text in islice(column.texts, 1000) if not is_missing(text)]
-            mark = None if column.typed else proven_mark(texts)
-            if mark and not any(math.isnan(number(text, mark)) for text in texts):
-                marks.add(mark)
-        return marks.pop() if len(marks) == 1 else None
+
+def _shown_mark(column: TextColumn) -> str | None:
+    """The decimal mark of a column of nothing but written numbers."""
+    texts = [text for text in column.texts[:1000] if not is_missing(text)]
+    mark = None if column.typed else proven_mark(texts)
+    return None if not mark or any(math.isnan(number(text, mark)) for text in texts) else mark
 
 
 def _float(text: str) -> float:

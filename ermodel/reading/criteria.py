@@ -14,8 +14,8 @@ from ermodel.reading.cells import Cells
 from ermodel.reading.grades import Declared, declared_scale, read_grades
 from ermodel.reading.log import Log, ask
 from ermodel.reading.roles import key
-from ermodel.reading.sources.column import TextColumn
-from ermodel.tables.scale import Best, Scale
+from ermodel.reading.sources import TextColumn
+from ermodel.tables import Best, Scale
 from ermodel.tables.wording import option, quote, quoted
 
 Scales = Declared | dict[str, Declared]

@@ -1,4 +1,4 @@
-"""League tables of estimates: with standard errors, as means with SDs, or as individuals."""
+"""League tables of estimates: with standard errors or limits, as means with SDs, or individuals."""
 
 import math
 from statistics import NormalDist
@@ -7,15 +7,10 @@ import numpy as np
 
 from ermodel.arrays import Bools, Floats
 from ermodel.errors import InputError
-from ermodel.reading.measures import Entries, Groups
-from ermodel.tables.account import Account
-from ermodel.tables.league import League
-from ermodel.tables.scale import Best
-from ermodel.tables.units import Units
+from ermodel.reading.measures import Entries
+from ermodel.tables import Account, Best, League
 from ermodel.tables.wording import counted, option
 
-# The units, each one's estimate, standard error and size, and how those came about.
-Summary = tuple[Units, Floats, Floats, Floats | None, str]
 _ASK = (
     f"Name a column of standard errors with {option('se')}, an interval's limits with "
     f"{option('lower')} and {option('upper')}, or {option('sd')} and {option('size')}."
@@ -25,104 +20,78 @@ LOPSIDED = 1.5  # the typical ratio of the two arms beyond which intervals are n
 
 def read_estimates(entries: Entries, best: Best, confidence: float) -> League:
     """A league with the normal likelihood."""
-    values = entries.cells("estimate").numbers(percent=True)
+    values, roles = entries.cells["estimate"].numbers(percent=True), entries.columns.keys()
     usable = entries.present("estimate", values)
-    if "se" in entries.columns:
-        summary = _with_se(entries, values, entries.positive("se", usable, percent=True), usable)
-    elif "lower" in entries.columns:
-        summary = _with_se(
-            entries, values, _from_limits(entries, values, usable, confidence), usable
+    size = entries.positive("size", usable, whole="sd" in roles) if "size" in roles else None
+    if not roles & {"se", "lower", "sd"}:
+        return _from_individuals(entries, values, size, usable, best)
+    entries.check_one_row_each()
+    if "sd" not in roles:
+        se = (
+            entries.positive("se", usable)
+            if "se" in roles
+            else _from_limits(entries, values, usable, confidence)
         )
+        how = "each with an estimate and its standard error"
+    elif size is None:
+        raise InputError(f"{option('sd')} needs {option('size')}, the number behind each mean.")
     else:
-        summary = (_with_sd if "sd" in entries.columns else _pooled)(entries, values, usable)
-    units, observed, se, size, how = summary
-    account = Account(entries.source, (f"{counted(len(units), 'unit')}, {how}.",))
-    return League(units, "normal", observed, se, size, None, best, account)
+        cells = entries.cells["sd"]
+        sd = np.where(size == 1, 0, cells.numbers(percent=True))  # one individual has no SD
+        cells.refuse(usable & ~(sd >= 0), "is not a standard deviation. Give one of zero or more.")
+        pooled = _pooled_sd(entries, ((size - 1) * sd**2)[usable], size[usable])
+        se = pooled / np.sqrt(np.where(usable, size, 1))
+        how = f"each with a mean; the pooled SD within units is {pooled:.4g}"
+    groups = entries.groups(usable, *([values, se] if size is None else [size]))
+    account = Account(entries.table.source, (f"{counted(len(groups.units), 'unit')}, {how}.",))
+    each = groups.sum(values), groups.sum(se), None if size is None else groups.sum(size)
+    return League(groups.units, "normal", *each, None, best, account)
 
 
 def _from_limits(entries: Entries, values: Floats, usable: Bools, confidence: float) -> Floats:
     """The standard errors behind normal intervals."""
-    below, above = (
-        sign * (entries.cells(role).numbers(percent=True) - values)
-        for role, sign in (("lower", -1), ("upper", 1))
-    )
-    entries.cells("estimate").refuse(
-        usable & ~((below >= 0) & (above >= 0) & (below + above > 0)),
+    lower, upper = (entries.cells[role].numbers(percent=True) for role in ("lower", "upper"))
+    short, long = np.sort([values - lower, upper - values], axis=0)
+    entries.cells["estimate"].refuse(
+        usable & ~((short >= 0) & (long > 0)),
         f"is not within an interval from {option('lower')} to {option('upper')}. Correct it.",
     )
-    if (np.maximum(below, above) > LOPSIDED * np.minimum(below, above))[
-        usable
-    ].sum() > usable.sum() / 2:
+    if (long > LOPSIDED * short)[usable].sum() > usable.sum() / 2:
         raise InputError(
-            f"{entries.source}: most intervals are lopsided, so they give no standard error. For "
-            f"ratios, give the logarithms of all three columns; for counts, use {option('events')}."
+            f"{entries.table.source}: most intervals are lopsided, so they give no standard error. "
+            f"For ratios, give the logarithms of all three; for counts, use {option('events')}."
         )
-    entries.roster.log.notes.append(f"The limits were read as {100 * confidence:g}% intervals.")
-    return (below + above) / (2 * NormalDist().inv_cdf((1 + confidence) / 2))
+    entries.log.notes.append(f"The limits were read as {100 * confidence:g}% intervals.")
+    return (upper - lower) / (2 * NormalDist().inv_cdf((1 + confidence) / 2))
 
 
-def _with_se(entries: Entries, values: Floats, se: Floats, usable: Bools) -> Summary:
-    entries.check_one_row_each()
-    size = entries.positive("size", usable) if "size" in entries.columns else None
-    entries.check_sums(*([values, se] if size is None else [size]))
-    groups = entries.groups(usable)
-    sizes = None if size is None else groups.value(size)
-    how = "each with an estimate and its standard error"
-    return groups.units, groups.value(values), groups.value(se), sizes, how
-
-
-def _with_sd(entries: Entries, values: Floats, usable: Bools) -> Summary:
-    if "size" not in entries.columns:
-        raise InputError(f"{option('sd')} needs {option('size')}, the number behind each mean.")
-    entries.check_one_row_each()
-    size = entries.positive("size", usable, whole=True)
-    cells = entries.cells("sd")
-    sd = np.where(size == 1, 0, cells.numbers(percent=True))  # one individual has no SD
-    cells.refuse(usable & ~(sd >= 0), "is not a standard deviation. Give one of zero or more.")
-    entries.check_sums(size)
-    groups = entries.groups(usable)
-    sizes = groups.value(size)
-    pooled = _pooled_sd(entries, (sizes - 1) * groups.value(sd) ** 2, sizes)
-    how = f"each with a mean; the pooled SD within units is {pooled:.4g}"
-    return groups.units, groups.value(values), pooled / np.sqrt(sizes), sizes, how
-
-
-def _pooled(entries: Entries, values: Floats, usable: Bools) -> Summary:
-    """One row for each individual."""
-    groups = entries.groups(usable)
-    counts = groups.sizes
-    if counts.max() < 2:
-        raise InputError(
-            f"{entries.source} has one estimate for each unit, and nothing that says how precise "
-            f"it is. {_ASK} Or give a row for each individual."
-        )
-    if entries.rows_per_unit < 1.5:  # far likelier a table of means with a few units twice
-        entries.check_one_row_each(f" {_ASK}")
-    if not (values < 0).any():  # with both signs, some value is often the sum of the rest
-        entries.check_sums(values)
-    means = groups.sum(values) / counts
-    deviations = np.zeros(len(values))
-    deviations[groups.rows] = values[groups.rows] - means[groups.unit]
-    rounding = np.abs(deviations) < 1e-13 * np.abs(values)
-    pooled = _pooled_sd(entries, groups.sum(np.where(rounding, 0, deviations) ** 2), counts)
-    size = _stated_sizes(entries, groups, usable) if "size" in entries.columns else counts
-    individuals = counted(len(groups.rows), "individual")
-    how = f"from {individuals}; the pooled SD within units is {pooled:.4g}"
-    return groups.units, means, pooled / np.sqrt(counts), size, how
-
-
-def _stated_sizes(entries: Entries, groups: Groups, usable: Bools) -> Floats:
-    size = entries.positive("size", usable)
-    sizes = groups.value(size)
-    if (size[groups.rows] != sizes[groups.unit]).any():  # then the rows are not individuals
-        entries.check_one_row_each(f" {_ASK}")
-    return sizes
+def _from_individuals(
+    entries: Entries, values: Floats, size: Floats | None, usable: Bools, best: Best
+) -> League:
+    # Far likelier than individuals: a table of means that has a few units twice.
+    table, names = entries.table, entries.columns
+    sizes_differ = size is not None and table.take(usable).varies(names["size"], [names["unit"]])
+    if entries.rows_per_unit < 1.5 or sizes_differ:
+        entries.check_one_row_each(_ASK)
+    # With both signs, some value is often the sum of the rest.
+    groups = entries.groups(usable, *([] if (values < 0).any() else [values]))
+    counts = np.bincount(groups.unit).astype(float)
+    means, deviations = groups.sum(values) / counts, values.copy()
+    deviations[usable] -= means[groups.unit]
+    deviations[np.abs(deviations) < 1e-13 * np.abs(values)] = 0  # mere rounding
+    pooled = _pooled_sd(entries, groups.sum(deviations**2), counts)
+    fact = f"{counted(len(counts), 'unit')}, from {counted(counts.sum(), 'individual')}"
+    account = Account(table.source, (f"{fact}; the pooled SD within units is {pooled:.4g}.",))
+    size = counts if size is None else groups.sum(size) / counts
+    return League(
+        groups.units, "normal", means, pooled / np.sqrt(counts), size, None, best, account
+    )
 
 
 def _pooled_sd(entries: Entries, squares: Floats, sizes: Floats) -> float:
     if not squares.any():
         raise InputError(
-            f"{entries.source} shows no variation within any unit, so it does not say how precise "
-            f"the estimates are. {_ASK}"
+            f"{entries.table.source} shows no variation within any unit, and nothing else says how "
+            f"precise the estimates are. {_ASK} Or give a row for each individual."
         )
     return math.sqrt(math.fsum(squares) / (sizes - 1).sum())

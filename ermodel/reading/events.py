@@ -8,184 +8,126 @@ import numpy as np
 from ermodel.arrays import Bools, Floats
 from ermodel.errors import InputError
 from ermodel.reading.measures import Entries, Groups
-from ermodel.tables.account import Account
-from ermodel.tables.league import League, Risks
-from ermodel.tables.scale import Best
+from ermodel.tables import Account, Best, League
+from ermodel.tables.league import Likelihood, Risks
 from ermodel.tables.wording import counted, option, quote
 
 ANSWERS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 BASELINES = ("expected", "expected_percent", "exposure")
 _EXPOSURE = re.compile(r"exposure|population|person|years|months|days|hours|area|effort|at.?risk")
-_PERCENT = re.compile(r"%|percent|pct")
 FAR = 2  # the factor between total events and total expected that calls for an explanation
-_OR_ADD = f" To add up a unit's rows, set {option('add_rows')}."
 
 
-def read_events(entries: Entries, best: Best) -> League:
+def read_events(entries: Entries, best: Best, add_rows: bool) -> League:
     """A league with the binomial or the Poisson likelihood."""
-    events = _events(entries)
+    cells, roles, unit = entries.cells["events"], entries.columns, entries.roster.unit
+    events = np.array([ANSWERS.get(text.lower(), np.nan) for text in cells.column.texts])
+    events = events[cells.column.codes]
+    events = events if cells.missing[np.isnan(events)].all() else cells.counts()
     usable = entries.present("events", events)
-    baseline = next((role for role in BASELINES if role in entries.columns), None)
-    if baseline:
-        return _poisson(entries, events, usable, baseline, best)
-    if "size" in entries.columns:
-        entries.check_one_row_each(_OR_ADD)
-        usable &= ~_no_cases(entries, events, "size")
-        size = entries.positive("size", usable, whole=True)
-        _check_sizes(entries, events, size)
+    role = next((role for role in (*BASELINES, "size") if role in roles), None)
+    if role is None or (not add_rows and _are_individuals(entries, events, role)):
+        return _from_individuals(entries, events, usable, role, best)
+    if add_rows:  # a sum that lacks a part is not the unit's
+        usable = np.bincount(unit, ~usable)[unit] == 0
     else:
-        _check_individuals(entries, events)
-        size = np.ones(len(events))
-    groups = entries.groups(usable)
-    observed, size = groups.sum(events), groups.sum(size)
-    fact = f"{_counts(observed)} out of {size.sum():,.0f}{_origin(entries)}."
-    account = Account(entries.source, (fact,))
-    return League(groups.units, "binomial", observed, None, size, None, best, account)
-
-
-def _events(entries: Entries) -> Floats:
-    cells = entries.cells("events")
-    answers = np.array([ANSWERS.get(text.lower(), np.nan) for text in cells.column.texts])
-    answers = answers[cells.column.codes]
-    return answers if cells.missing[np.isnan(answers)].all() else cells.counts()
-
-
-def _no_cases(entries: Entries, events: Floats, role: str) -> Bools:
-    """Rows with no events out of nothing, which hold no information."""
-    empty = (events == 0) & (entries.cells(role).numbers(whole=role == "size", percent=True) == 0)
-    if empty.any():
-        places = entries.roster.table.places(np.flatnonzero(empty))
-        entries.roster.log.left_out.append(
-            f"{places}: left out, as {quote(entries.columns[role])} is 0."
-        )
-    return np.asarray(empty)
-
-
-def _check_sizes(entries: Entries, events: Floats, size: Floats) -> None:
-    entries.cells("events").refuse(
-        events > size, f"is more than the row's {quote(entries.columns['size'])}. Correct one."
+        entries.check_one_row_each(f"To add up a unit's rows, set {option('add_rows')}.")
+    base = entries.cells[role].numbers(whole=role == "size", percent=True)
+    if (empty := np.flatnonzero((events == 0) & (base == 0))).size:
+        places, usable[empty] = entries.table.places(empty), False
+        entries.log.left_out.append(f"{places}: left out, as {quote(roles[role])} is 0.")
+    size = entries.positive("size", usable, whole=role == "size") if "size" in roles else None
+    how = ", adding up each unit's rows" if add_rows else ""
+    if role in ("expected", "exposure"):
+        expected = entries.positive(role, usable)
+        groups = entries.groups(usable, events, expected)
+        return _league(entries, groups, events, size, expected, None, best, how)
+    if size is None:
+        raise InputError(f"{option(role)} needs {option('size')}: a percentage of how many?")
+    cells.refuse(events > size, f"is more than the row's {quote(roles['size'])}. Correct one.")
+    rates = None if role == "size" else _expected(entries, role, usable, size)
+    return _league(
+        entries, entries.groups(usable, events, size), events, size, rates, size, best, how
     )
-    entries.check_sums(events, size)
-
-
-def _check_individuals(entries: Entries, events: Floats) -> None:
-    ask = f"Say what the events are out of, with {option('size')} or {option('expected')}."
-    entries.cells("events").refuse(events > 1, f"is not 0 or 1, as one individual's is. {ask}")
-    if entries.rows_per_unit == 1:
-        raise InputError(f"{entries.source} has one row for each unit. {ask}")
-
-
-def _poisson(entries: Entries, events: Floats, usable: Bools, role: str, best: Best) -> League:
-    size = None
-    cases: Floats | None
-    if _are_individuals(entries, events, role):
-        cases, expected = np.ones(len(events)), _risks(entries, usable, role)
-    else:
-        entries.check_one_row_each(_OR_ADD)
-        usable = usable & ~_no_cases(entries, events, role)
-        size = entries.positive("size", usable) if "size" in entries.columns else None
-        expected = _expected(entries, events, usable, role, size)
-        cases = size if role == "expected_percent" else None
-    groups = entries.groups(usable)
-    is_exposure = role == "exposure" or (role == "expected" and _names_exposure(entries))
-    risks = None if cases is None or is_exposure else _case_risks(groups, expected, cases)
-    observed, expected = groups.sum(events), groups.sum(expected)
-    if is_exposure:
-        against = f"over an exposure of {expected.sum():,.10g}"
-    else:
-        _check_totals(entries, role, math.fsum(observed), math.fsum(expected))
-        against = f"against {expected.sum():,.1f} expected"
-    account = Account(entries.source, (f"{_counts(observed)} {against}{_origin(entries)}.",))
-    size = expected if size is None else groups.sum(size)
-    return League(
-        groups.units, "poisson", observed, None, size, expected, best, account, is_exposure, risks
-    )
-
-
-def _case_risks(groups: Groups, expected: Floats, cases: Floats) -> Risks | None:
-    """The chance of an event for each case, if the rows hold whole cases and chances."""
-    expected, cases = expected[groups.rows], cases[groups.rows]
-    if (expected > cases).any() or (cases % 1).any():
-        return None
-    return Risks.of(groups.unit, expected / cases, cases)
 
 
 def _are_individuals(entries: Entries, events: Floats, role: str) -> bool:
     """Events of 0 or 1, on many rows for each unit or beside what could be one person's risk."""
-    if (
-        "size" in entries.columns
-        or entries.add_rows
-        or entries.rows_per_unit == 1
-        or (events > 1).any()
-    ):
+    if "size" in entries.columns or entries.rows_per_unit == 1 or (events > 1).any():
         return False
-    values = entries.cells(role).numbers(percent=True)
+    values = entries.cells[role].numbers(percent=True)
     return entries.rows_per_unit >= 3 or role == "expected_percent" or not (values > 1).any()
 
 
-def _risks(entries: Entries, usable: Bools, role: str) -> Floats:
-    """Each individual's expected events. A risk may be rounded to zero, but not a whole unit's."""
-    values = entries.cells(role).numbers(percent=True)
-    unit = entries.roster.unit
-    unit_has_risk = np.bincount(unit, usable & (values > 0))[unit] > 0
-    return _scaled(entries, usable & ~((values == 0) & unit_has_risk), role, 1.0)
+def _from_individuals(
+    entries: Entries, events: Floats, usable: Bools, role: str | None, best: Best
+) -> League:
+    ask = f"Say what the events are out of, with {option('size')} or {option('expected')}."
+    entries.cells["events"].refuse(events > 1, f"is not 0 or 1, as one individual's is. {ask}")
+    if entries.rows_per_unit == 1:
+        raise InputError(f"{entries.table.source} has one row for each unit. {ask}")
+    ones, unit, risks = np.ones(len(events)), entries.roster.unit, None
+    if role:  # a risk may be rounded to zero, but not a whole unit's
+        zero = entries.cells[role].numbers(percent=True) == 0
+        rounded = zero & (np.bincount(unit, usable & ~zero)[unit] > 0)
+        risks = _expected(entries, role, usable & ~rounded, ones)
+    size, how = None if role else ones, ", from a row for each individual"
+    return _league(entries, entries.groups(usable), events, size, risks, ones, best, how)
 
 
-def _expected(
-    entries: Entries, events: Floats, usable: Bools, role: str, size: Floats | None
-) -> Floats:
-    """Each unit's expected events or exposure."""
-    if role != "expected_percent":
-        expected = _scaled(entries, usable, role, 1.0)
-        entries.check_sums(events, expected)
-        return expected
-    if size is None:
-        raise InputError(f"{option(role)} needs {option('size')}: a percentage of how many?")
-    _check_sizes(entries, events, size)
-    return _scaled(entries, usable, role, size)
-
-
-def _scaled(entries: Entries, needed: Bools, role: str, size: Floats | float) -> Floats:
-    values = entries.positive(role, needed, percent=True)
+def _expected(entries: Entries, role: str, needed: Bools, cases: Floats) -> Floats:
+    values = entries.positive(role, needed)
     if role != "expected_percent":
         return values
-    entries.cells(role).refuse(
-        values > 100, f"is over 100%. For a number, use {option('expected')}."
-    )
-    return values * size / 100
+    entries.cells[role].refuse(values > 100, f"is over 100%. For numbers use {option('expected')}.")
+    return values * cases / 100
 
 
-def _names_exposure(entries: Entries) -> bool:
-    name = entries.columns["expected"].lower()
-    return bool(_EXPOSURE.search(name)) and not re.search(r"expect|predict", name)
+def _league(
+    entries: Entries,
+    groups: Groups,
+    events: Floats,
+    size: Floats | None,
+    expected: Floats | None,
+    cases: Floats | None,
+    best: Best,
+    how: str,
+) -> League:
+    """From each row's values. `cases` is given where expected / cases may be one case's risk."""
+    observed, name = groups.sum(events), entries.columns.get("expected", "").lower()
+    total = None if expected is None else groups.sum(expected)
+    size = total if size is None else groups.sum(size)
+    named_so = bool(_EXPOSURE.search(name)) and not re.search(r"expect|predict", name)
+    is_exposure, risks = "exposure" in entries.columns or named_so, None
+    if expected is None or total is None:
+        against = f"out of {np.asarray(size).sum():,.0f}"
+    elif is_exposure:
+        against = f"over an exposure of {total.sum():,.10g}"
+    else:
+        _check_totals(entries, math.fsum(observed), math.fsum(total))
+        against = f"against {total.sum():,.1f} expected"
+        if cases is not None and ((expected <= cases) & (cases % 1 == 0))[groups.rows].all():
+            cases = cases[groups.rows]
+            risks = Risks.of(groups.unit, expected[groups.rows] / cases, cases)
+    fact = f"{counted(len(observed), 'unit')}, with {counted(observed.sum(), 'event')} {against}"
+    account = Account(entries.table.source, (f"{fact}{how}.",))
+    likelihood: Likelihood = "binomial" if total is None else "poisson"
+    numbers = observed, None, size, total
+    return League(groups.units, likelihood, *numbers, best, account, is_exposure, risks)
 
 
-def _check_totals(entries: Entries, role: str, events: float, expected: float) -> None:
+def _check_totals(entries: Entries, events: float, expected: float) -> None:
     """Refuse expected numbers that cannot be counts of these events."""
-    cells = entries.cells(role)
+    in_counts = "expected" in entries.cells
+    cells = entries.cells["expected" if in_counts else "expected_percent"]
     far = not expected / FAR <= events <= expected * FAR
     beyond_chance = abs(math.sqrt(events) - math.sqrt(expected)) > 1.5  # three standard errors
-    in_percent = _PERCENT.search(cells.names[0].lower()) or "%" in "".join(cells.column.texts)
-    if (far and beyond_chance) or (in_percent and role == "expected"):
-        remedy = (
-            f"If it holds percentages, name it with {option('expected_percent')} and give "
-            f"{option('size')}."
-            if role == "expected"
-            else "If it holds proportions, as a spreadsheet's % format does, multiply them by 100. "
-            f"If it holds numbers of events, name it with {option('expected')}."
-        )
+    texts = "".join([cells.names[0].lower(), *cells.column.texts])
+    if (far and beyond_chance) or (in_counts and re.search("%|percent|pct", texts)):
         raise InputError(
-            f"{entries.source}: the events total {events:.0f}, but column {quote(cells.names[0])} "
-            f"makes {expected:.1f} expected. {remedy} If it is an exposure, or an expected number "
-            f"that is known to be that far out, name it with {option('exposure')}."
+            f"{entries.table.source}: the events total {events:.0f}, but column "
+            f"{quote(cells.names[0])} makes {expected:.1f} expected. Name numbers of events with "
+            f"{option('expected')}, and percentages (2.5, not 0.025) of {option('size')} with "
+            f"{option('expected_percent')}. If it is an exposure, or an expected number that is "
+            f"known to be that far out, name it with {option('exposure')}."
         )
-
-
-def _counts(observed: Floats) -> str:
-    return f"{counted(len(observed), 'unit')}, with {counted(observed.sum(), 'event')}"
-
-
-def _origin(entries: Entries) -> str:
-    if entries.add_rows:
-        return ", adding up each unit's rows"
-    return ", from a row for each individual" if entries.rows_per_unit > 1 else ""

@@ -11,11 +11,11 @@ from ermodel.errors import InputError
 from ermodel.reading.cells import MISSING, Cells
 from ermodel.reading.log import Log, ask
 from ermodel.reading.options import comma_list
-from ermodel.reading.sources.column import TextColumn
+from ermodel.reading.sources import TextColumn
 from ermodel.reading.strays import strays
+from ermodel.tables import Best, Scale
 from ermodel.tables.notation import number, plain
 from ermodel.tables.options import require_best
-from ermodel.tables.scale import Best, Scale
 from ermodel.tables.values import texts_of
 from ermodel.tables.wording import fold, option, quote, quoted
 
@@ -25,8 +25,7 @@ NO_VOTE = MISSING | {
     *("abstain", "abstains", "abstained", "abstention", "absent"),
 }
 _RANGE = re.compile(r"(-?\d+(?:\.\d+)?) *(?:-|\.\.|:|to) *([+-]?\d+(?:\.\d+)?)")
-_OR = f"If it means no vote, say so with {option('no_vote')}. To leave out its assessor or its "
-_OR += f"proposal, use {option('drop')}."
+_OR = f"If it means no vote, use {option('no_vote')}; to leave out a label, {option('drop')}."
 
 # Two numbers, the ends of a range; or letters from worst to best; or nothing.
 Declared = list[float] | list[str]
@@ -72,9 +71,8 @@ def read_grades(
             f"from worst to best with {option('scale')}; if not, give the range there."
         )
     # A calculated 6.000000000000001 is 6.
-    values = np.where(
-        np.isclose(values, values.round(), rtol=1e-13, atol=0), values.round() + 0.0, values
-    )
+    whole = values.round()
+    values = np.where(np.isclose(values, whole, rtol=1e-13, atol=0), whole, values)
     best = require_best(best, cells.table.source, "grades")
     low, high = map(float, declared) if declared else _range(cells, values, assessors, log)
     cells.refuse(
@@ -92,12 +90,12 @@ def _range(cells: Cells, values: Floats, assessors: TextColumn, log: Log) -> tup
         rest, (first, *more) = grades[~apart], cast[apart]
         others = [cells.quoted(cell).removeprefix(f"{cells.table.source}, ") for cell in more[:8]]
         who = assessors.take(cast[apart]).texts
+        also = f" So it is with {len(more):,} more: {'; '.join(others)}." if more else ""
+        whose = f" All are by assessor {quote(who[0])}." if more and len(who) == 1 else ""
         ask(
             f"{cells.quoted(first)} stands apart from the other grades, which run from "
-            f"{rest.min():g} to {rest.max():g}."
-            + (f" So it is with {len(more):,} more: {'; '.join(others)}." if more else "")
-            + (f" All are by assessor {quote(who[0])}." if more and len(who) == 1 else "")
-            + f" Correct it, or give the true range with {option('scale')}. {_OR}"
+            f"{rest.min() + 0:g} to {rest.max():g}.{also}{whose} Correct it, or give the true "
+            f"range with {option('scale')}. {_OR}"
         )
     low, high = float(grades.min()), float(grades.max())
     if high == 9 and not ((grades > 6) & (grades < 9)).any():

@@ -10,23 +10,19 @@ import pandas as pd
 from ermodel.errors import InputError
 from ermodel.reading.cells import Cells
 from ermodel.reading.log import Log
-from ermodel.reading.sources.column import TextColumn
-from ermodel.reading.sources.table import Table
+from ermodel.reading.sources import Table, TextColumn
 from ermodel.reading.totals import marked_as_total, without_named_totals
 from ermodel.tables.wording import fold, listing, quote
 
-_PADDED = re.compile(r"\x000\d|\.0+\x00")
+_PADDED = re.compile(r"(?<![^\0])0*(\d+)(?:\.0*)?(?![^\0])")  # a whole label such as 007 or 7.0
 
 
-def labelled_rows(
-    table: Table, labels: Sequence[str], data: Sequence[str], keep: Collection[str], log: Log
-) -> Table:
+def labelled_rows(table: Table, labels: Collection[str], data: Sequence[str], log: Log) -> Table:
     """The rows that have every label. A row with data must; totals and remarks are left out."""
     for name in labels:
-        table = without_named_totals(table, name, keep, log)
+        table = without_named_totals(table, name, log)
     for name in labels:
-        blank = ~table[name].filled
-        if blank.any():
+        if (blank := ~table[name].filled).any():
             idle = marked_as_total(table, blank)
             idle |= Cells(table, data).missing.reshape(-1, len(table)).all(axis=0)
             Cells(table, [name]).refuse(
@@ -39,7 +35,7 @@ def labelled_rows(
             table = table.take(~blank)
     if not len(table):
         raise InputError(f"{table.source} has no rows with both a label and data.")
-    Cells(replace(table, missing=()), labels).check_calculated()
+    Cells(replace(table, missing=()), list(labels)).check_calculated()
     Cells(table, data).check_calculated()
     return table
 
@@ -49,14 +45,15 @@ def read_labels(table: Table, name: str, log: Log) -> TextColumn:
     column = table[name]
     texts = column.texts.tolist()
     joined = "\0".join(texts)  # one long text is far quicker to search than many short ones
-    if twins := _alike(texts, fold(joined).split("\0")):
+    if twins := alike(texts, fold(joined).split("\0")):
         one, other = (int(np.argmax(column.codes == texts.index(text))) for text in twins[0][:2])
         raise InputError(
             f"{Cells(table, [name]).quoted(other)} differs only in case, spacing or punctuation "
             f"from {quote(column[one])} ({table.place(one)}). Spell them alike if they are the "
             "same, or give them clearly different labels."
         )
-    if _PADDED.search(f"\0{joined}\0") and (twins := _alike(texts, list(map(_unpadded, texts)))):
+    unpadded = _PADDED.sub(r"\1", joined)
+    if unpadded != joined and (twins := alike(texts, unpadded.split("\0"))):
         pairs = listing(sorted(" and ".join(map(quote, sorted(twin))) for twin in twins))
         log.notes.append(f"In column {quote(name)}, these labels were kept apart: {pairs}.")
     return in_order(column)
@@ -79,12 +76,12 @@ def within(outer: TextColumn, inner: TextColumn, source: str) -> TextColumn:
     pairs, codes = np.unique(outer.codes * len(inner.texts) + inner.codes, return_inverse=True)
     first, second = np.divmod(pairs, len(inner.texts))
     texts = outer.texts[first] + "/" + inner.texts[second]
-    if twins := _alike(texts.tolist(), texts.tolist()):
+    if twins := alike(texts.tolist(), texts.tolist()):
         raise InputError(f"{source}: two labels would both be {quote(twins[0][0])}. Rename one.")
     return TextColumn(texts, codes)
 
 
-def _alike(texts: list[str], spellings: list[str]) -> list[list[str]]:
+def alike(texts: list[str], spellings: list[str]) -> list[list[str]]:
     """The groups of texts that have the same spelling."""
     if len(set(spellings)) == len(texts):
         return []
@@ -92,8 +89,3 @@ def _alike(texts: list[str], spellings: list[str]) -> list[list[str]]:
     for text, spelt in zip(texts, spellings, strict=True):
         groups.setdefault(spelt, []).append(text)
     return [group for group in groups.values() if len(group) > 1]
-
-
-def _unpadded(text: str) -> str:
-    digits, _, decimals = text.partition(".")
-    return digits.lstrip("0") if digits.isdigit() and not decimals.strip("0") else text

@@ -7,16 +7,13 @@ from ermodel.reading import options
 from ermodel.reading.estimates import read_estimates
 from ermodel.reading.events import read_events
 from ermodel.reading.labels import labelled_rows
-from ermodel.reading.log import Log
 from ermodel.reading.measures import Entries
 from ermodel.reading.roles import Role, Wanted, describe_columns, find_columns
-from ermodel.reading.roster import Roster
 from ermodel.reading.selection import Selection
-from ermodel.reading.sources import FileOrFrame
-from ermodel.reading.sources.table import Table
-from ermodel.tables.league import League
+from ermodel.reading.sources import FileOrFrame, Table
+from ermodel.tables import League
 from ermodel.tables.notation import number
-from ermodel.tables.options import BEST, choice, given, require_best, switch
+from ermodel.tables.options import BEST, choice, require_best, switch
 from ermodel.tables.values import text_of
 from ermodel.tables.wording import option, quoted
 
@@ -57,31 +54,29 @@ def read_league(
     if bool(lower) != bool(upper) or (level and not lower):
         raise InputError(f"An interval needs both {option('lower')} and {option('upper')}.")
     direction = choice("best", best, BEST)
-    selection, log = Selection.of(**common), Log()
+    selection = Selection.of(common)
     # Once the measure is named, a column that was not named plays no part.
     guess = not (names["estimate"] or names["events"])
     unnamed = {"unit", *(names.keys() - {"lower", "upper"} if guess else ())}
     roles = [Role(role, name) for role, name in names.items() if name or role in unnamed]
-    table = selection.only_sheet(source, Wanted(roles), log)
+    table = selection.only_sheet(source, Wanted(roles))
 
     columns = find_columns(table, roles, ["unit"])
     measure = _measure(table, columns)
     direction = require_best(direction, table.source, f"values of {columns[measure]!r}")
-    table = selection.rows(table, [columns["unit"]], log)
-    table = labelled_rows(table, [columns["unit"]], [columns[measure]], selection.keep, log)
-    entries = Entries(Roster.of(table, "unit", columns["unit"], selection, log), columns, add_rows)
+    table = selection.rows(table, {"unit": columns["unit"]})
+    table = labelled_rows(table, [columns["unit"]], [columns[measure]], selection.log)
+    entries = Entries(table, columns, selection)
     if measure == "events":
-        league = read_events(entries, direction)
+        league = read_events(entries, direction, add_rows)
     elif add_rows:
-        raise InputError(
-            f"{option('add_rows')} is for {option('events')}: estimates do not add up."
-        )
+        raise InputError(f"{option('add_rows')} is for events: estimates do not add up.")
     else:
         league = read_estimates(entries, direction, level or 0.95)
 
     facts = [*league.account.facts, f"{direction.title()} is best.", describe_columns(columns)]
-    used = given(**names, best=direction, confidence=level, add_rows=add_rows) | selection.options()
-    return replace(league, account=log.account(table.source, facts, league.units, used))
+    used = {**names, "best": direction, "confidence": level, "add_rows": add_rows}
+    return replace(league, account=selection.account(table.source, facts, league.units, **used))
 
 
 def _confidence(value: object) -> float | None:

@@ -1,14 +1,11 @@
-"""What a reader tells the user: its questions, and the account while it is being written."""
+"""What a reader tells the user: its questions, and what it has left out and noticed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
 
 from ermodel.errors import InputError
-from ermodel.tables.account import Account
-from ermodel.tables.units import Units
 
 _asking = ContextVar("asking", default=True)
 
@@ -36,12 +33,3 @@ class Log:
     left_out: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     nameless: list[str] = field(default_factory=list)  # as in Account
-
-    def account(
-        self, source: str, facts: Iterable[str], units: Units, options: dict[str, Any]
-    ) -> Account:
-        """The finished account."""
-        unranked = Units(units.unranked).words()
-        not_ranked = tuple("/".join(reversed(label)) for label in zip(*unranked, strict=True))
-        told = tuple(facts), tuple(self.left_out), tuple(self.notes)
-        return Account(source, *told, not_ranked, options, nameless=tuple(self.nameless))

@@ -25,9 +25,8 @@ def comma_list(value: object) -> list[str]:
 def conditions(where: object) -> dict[str, list[str]]:
     """For each column named in `where`, the values to keep."""
     kept: dict[str, list[str]] = {}
-    for column, value in pairs(
-        "where", [where] if isinstance(where, str) else where, "COLUMN=VALUE"
-    ):
+    each = where if isinstance(where, Mapping) else texts_of(where)  # a value may hold a comma
+    for column, value in pairs("where", each, "COLUMN=VALUE"):
         kept.setdefault(column, []).extend(texts_of(value))
     return kept
 

@@ -12,8 +12,8 @@ from ermodel.errors import InputError
 from ermodel.reading.cells import Cells
 from ermodel.reading.roles import Role
 from ermodel.reading.roster import Roster
-from ermodel.reading.sources.column import TextColumn
-from ermodel.tables.units import Units
+from ermodel.reading.sources import TextColumn
+from ermodel.tables import Units
 from ermodel.tables.wording import counted, option, quote
 
 
@@ -38,7 +38,7 @@ def last_votes(
     cells: Cells, entered: Bools, roster: Roster, labels: TextColumn, by: str
 ) -> tuple[Cells, Bools]:
     """The cells with each vote cleared that has a later one; and which those were."""
-    table, each = cells.table, np.flatnonzero(entered)
+    table, each, log = cells.table, np.flatnonzero(entered), roster.selection.log
     times, rows = Cells(table, [Role("last_vote_by", by).require(table)]), each % len(table)
     earlier = np.zeros(len(entered), dtype=bool)
     earlier[each] = _earlier(
@@ -46,8 +46,8 @@ def last_votes(
     )
     by_column = zip(cells.names, earlier.reshape(-1, len(table)), strict=True)
     columns = table.columns | {name: table[name].put(own, "") for name, own in by_column}
-    roster.log.nameless.append(f"Replaced by a later vote: {counted(earlier.sum(), 'cell')}.")
-    roster.log.left_out.append(roster.log.nameless[-1])
+    log.nameless.append(f"Replaced by a later vote: {counted(earlier.sum(), 'cell')}.")
+    log.left_out.append(log.nameless[-1])
     return replace(cells, table=replace(table, columns=columns)), earlier
 
 

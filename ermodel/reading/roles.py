@@ -1,14 +1,14 @@
 """Which column plays which role."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from ermodel.errors import InputError
 from ermodel.reading.log import ask
-from ermodel.reading.sources.table import Table
+from ermodel.reading.sources import Table
 from ermodel.tables.wording import nearest, option, quote, quoted
 
 SYNONYMS = {
@@ -54,12 +54,12 @@ def expand(pattern: str, names: Sequence[str]) -> list[str]:
     return [name for name in names if name and fnmatchcase(name.casefold(), pattern.casefold())]
 
 
-def no_column(table: Table, wanted: str, name: str) -> InputError:
+def no_column(table: Table, wanted: str, name: str, hint: str = "") -> InputError:
     """The refusal for a column that an option names and the table lacks."""
     return InputError(
         f"{table.source} has no column {quote(wanted)}. Its columns are "
         f"{quoted(table.columns, 30)}.{nearest(wanted, table.columns)} "
-        f"Name the right one with {option(name)}."
+        f"Name the right one with {option(name)}.{hint}"
     )
 
 
@@ -83,9 +83,8 @@ class Role:
                 return found
         return matching("id", names) if self.name == "proposal" else []
 
-    def find(self, table: Table, taken: Iterable[str | None] = ()) -> str | None:
-        """The column, or None if none was named and none is called so."""
-        taken = set(taken)
+    def find(self, table: Table, taken: Collection[str] = ()) -> str | None:
+        """The column, or None if there is none of that name."""
         free = [name for name in table.columns if self.given or name not in taken]
         found = self.candidates(free)
         rivals = [n for n in free if self.name == "grade" and not self.given and key(n) in RIVALS]
@@ -94,16 +93,13 @@ class Role:
                 f"{table.source}: the {self.name} could be in any of the columns "
                 f"{quoted(possible)}. Name one with {option(self.name)}."
             )
-        if self.given and not found:
-            raise no_column(table, self.given, self.name)
         return found[0] if found else None
 
-    def require(self, table: Table, taken: Iterable[str | None] = ()) -> str:
+    def require(self, table: Table, taken: Collection[str] = (), hint: str = "") -> str:
         """The column, which must be there."""
-        found = self.find(table, taken)
-        if found is None:
-            raise no_column(table, self.name, self.name)
-        return found
+        if found := self.find(table, taken):
+            return found
+        raise no_column(table, self.given or self.name, self.name, hint)
 
 
 def find_columns(table: Table, roles: Sequence[Role], required: Sequence[str]) -> dict[str, str]:
@@ -111,7 +107,7 @@ def find_columns(table: Table, roles: Sequence[Role], required: Sequence[str]) -
     found: dict[str, str] = {}
     for role in sorted(roles, key=lambda role: role.given is None):
         column = role.find(table, found.values())
-        if column is None and role.name in required:
+        if column is None and (role.given or role.name in required):
             column = role.require(table)  # refused as missing or, below, as taken
         if column in found.values():
             other = next(name for name in found if found[name] == column)
@@ -138,6 +134,5 @@ class Wanted:
 
 
 def describe_columns(columns: dict[str, str]) -> str:
-    """The columns that were used, in a sentence."""
     each = ", ".join(f"{role.replace('_', ' ')} {quote(name)}" for role, name in columns.items())
     return f"Columns: {each}."

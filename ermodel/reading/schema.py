@@ -10,8 +10,7 @@ from ermodel.reading.log import Log
 from ermodel.reading.roles import Role, Wanted, describe_columns, find_columns
 from ermodel.reading.selection import Selection
 from ermodel.reading.series import describes_row, members, numbered_assessors, series_columns
-from ermodel.reading.sources import FileOrFrame
-from ermodel.reading.sources.column import TextColumn
+from ermodel.reading.sources import FileOrFrame, TextColumn
 from ermodel.reading.sources.table import CELL, HEADER, Table
 from ermodel.tables.notation import any_number
 from ermodel.tables.wording import option, quote, quoted
@@ -31,7 +30,6 @@ class VoteSchema:
 
     @property
     def is_wide(self) -> bool:
-        """Whether each assessor has a column."""
         return "assessor" not in self.labels
 
 
@@ -62,11 +60,11 @@ class NamedColumns:
         """Who has a row each in a wide sheet."""
         return self.roles["proposal" if self.across == "assessor" else "assessor"]
 
-    def infer(self, source: FileOrFrame, chosen: Selection, log: Log) -> tuple[Table, VoteSchema]:
+    def infer(self, source: FileOrFrame, chosen: Selection) -> tuple[Table, VoteSchema]:
         """The votes of all the sheets as one table, and its schema."""
         wanted = Wanted(list(self.roles.values()), [*self.patterns, *self.criteria])
-        sheets = chosen.sheets(source, wanted, log, self._holds_votes)
-        table = sheets[0] if len(sheets) == 1 else self._combine(sheets, log)
+        sheets = chosen.sheets(source, wanted, self._holds_votes)
+        table = sheets[0] if len(sheets) == 1 else self._combine(sheets, chosen.log)
         found = self._columns(table)
         labels = {role: found.pop(role) for role in self.roles if role in found}
         panel = labels.get("panel")
@@ -77,9 +75,9 @@ class NamedColumns:
             return table, VoteSchema(labels, grades, f"{told}; grades in {quoted(grades, 12)}.")
         rows = table[labels[self._down.name]].texts
         dropped = [name for name in chosen.drop if name in table.columns and name not in rows]
-        grades = self._series(table, {*labels.values(), *dropped}, log)
+        grades = self._series(table, {*labels.values(), *dropped}, chosen.log)
         if dropped:
-            log.left_out.append(f"Dropped the columns {quoted(dropped)}.")
+            chosen.log.left_out.append(f"Dropped the columns {quoted(dropped)}.")
         told += f"; a column for each {self.across}: {quoted(grades, 12)}."
         if self.across == "assessor":
             return table, VoteSchema(labels, grades, told, dropped)
@@ -107,12 +105,9 @@ class NamedColumns:
         names, roles = list(table.columns), self.roles
         if self._is_wide(names):
             return find_columns(table, [self._down, roles["panel"]], [self._down.name])
-        for name in ACROSS:
-            try:
-                roles[name].require(table) if not roles[name].candidates(names) else None
-            except InputError as error:
-                hint = f"If each {name} has a column, name those with {ACROSS[name]}."
-                raise InputError(f"{error} {hint}") from None
+        for name, across in ACROSS.items():
+            if not roles[name].candidates(names):
+                roles[name].require(table, hint=f" If each {name} has a column, use {across}.")
         named = [role for role in roles.values() if role.name != "grade" or role.given]
         found = find_columns(table, named, list(ACROSS))
         found.pop("grade", None)
@@ -171,6 +166,6 @@ class NamedColumns:
 def _respelt(sheet: Table, found: dict[str, str], spelling: dict[str, str]) -> Table:
     """A sheet with its roles' columns named as on the other sheets, and with a panel column."""
     renamed = {spelling[role]: sheet[name] for role, name in found.items()}
-    renamed.setdefault(spelling["panel"], TextColumn.constant(sheet.sheets[0], len(sheet)))
-    others = {name: cells for name, cells in sheet.columns.items() if name not in found.values()}
+    renamed.setdefault(spelling["panel"], TextColumn.of_values(sheet.sheets * len(sheet)))
+    others = sheet.without(list(found.values())).columns
     return replace(sheet, columns=renamed | others | renamed)

@@ -1,7 +1,9 @@
 """Wide sheets: a series of columns, one for each assessor, proposal or visit."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from ermodel.errors import InputError
 from ermodel.reading.log import Log
 from ermodel.reading.options import comma_list
 from ermodel.reading.roles import SYNONYMS, expand, key, matching, no_column, words_of
-from ermodel.reading.sources.table import Table
+from ermodel.reading.sources import Table
 from ermodel.tables.notation import any_number
 from ermodel.tables.wording import option, quote, quoted
 
@@ -49,7 +51,9 @@ def members(patterns: Sequence[str], names: Sequence[str]) -> tuple[list[str], l
     named = {name for part in (*patterns, *comma_list(patterns)) for name in matching(part, names)}
     matched = dict.fromkeys(name for pattern in patterns for name in expand(pattern, names))
     # A form's grid heads every column with the same question, whatever words that has.
-    found = [name for name in matched if name in named or "[" in name or not describes_row(name)]
+    heads = Counter(name.partition("[")[0] for name in matched)
+    grid = {name for name in matched if heads[name.partition("[")[0]] > 1}
+    found = [name for name in matched if name in named or name in grid or not describes_row(name)]
     return found, [name for name in found if name not in named]
 
 
@@ -67,12 +71,14 @@ def series_columns(
             f"Columns left out as being about the whole row: {quoted(others)}. To read one, "
             f"name it in full in {option(name)}."
         )
-    for column, reason in _strangers(table, found, doubted, grades=name.endswith("columns")):
+    # A proposal may well be called The Cost of Care.
+    titles = [c for c in others if name == "proposal_columns" and len(words_of(c)) > 2]
+    odd = _strangers(table, found, doubted, grades=name.endswith("columns"))
+    for column, reason in chain(zip(titles, repeat("could be a title or a summary")), odd):
         raise InputError(
             f"{table.source}: column {quote(column)} {reason}, so it may not belong in "
-            f"{option(name)}. Narrow that option"
-            + f", leave the column out with {option('drop')}" * name.endswith("columns")
-            + " or, if the column does belong, add its name in full."
+            f"{option(name)}. Narrow that option or, among votes, leave the column out with "
+            f"{option('drop')}. If it does belong, add its name in full."
         )
     return found
 

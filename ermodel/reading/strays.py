@@ -44,7 +44,7 @@ def _beyond_gap(grades: Floats) -> Bools:
 
 
 def _own_scale(grades: Floats, assessor: Ints) -> Bools:
-    """An assessor whose median is three times or a third of the others', by more than chance."""
+    """An assessor whose median is four times or a quarter of the others', by more than chance."""
     votes = np.bincount(assessor)
     means = np.ma.array(np.bincount(assessor, grades), mask=votes < 3) / votes
     for own in (assessor == means.argmax(), assessor == means.argmin()):
@@ -52,6 +52,6 @@ def _own_scale(grades: Floats, assessor: Ints) -> Bools:
             median, rest = np.median(grades[own]), grades[~own]
             low, high = sorted([median, np.median(rest)])
             as_far = min((rest <= median).mean(), (rest >= median).mean())
-            if high > 3 * low and as_far ** (own.sum() / 2) * len(votes) < 0.001:
+            if high > 4 * low and as_far ** (own.sum() / 2) * len(votes) < 0.001:
                 return np.asarray(own)
     return np.zeros(len(grades), dtype=bool)

@@ -1,5 +1,7 @@
 """Read the counts of a survey."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -13,12 +15,11 @@ from ermodel.reading.roles import Role, Wanted, key
 from ermodel.reading.roster import Roster
 from ermodel.reading.selection import Selection
 from ermodel.reading.series import rough_numbers, series_columns, stem
-from ermodel.reading.sources import FileOrFrame
-from ermodel.reading.sources.table import Table
+from ermodel.reading.sources import FileOrFrame, Table
 from ermodel.reading.totals import check_sums
 from ermodel.reading.visits import VisitColumns
-from ermodel.tables.options import choice, given
-from ermodel.tables.survey import Survey
+from ermodel.tables import Account, Survey
+from ermodel.tables.options import choice
 from ermodel.tables.values import texts_of
 from ermodel.tables.wording import counted, option, quote, quoted
 
@@ -42,67 +43,64 @@ def read_survey(
     """
     role = Role("site", options.column_names(site=site)["site"])
     count, effort, visit = texts_of(count), texts_of(effort), options.comma_list(visit)
-    per = choice("effort_per", effort_per, ("row", "visit", "site"))
+    effort_per = choice("effort_per", effort_per, ("row", "visit", "site"))
     absent = choice("absent", absent, ("zero", "skip"))
-    selection, log = Selection.of(**common), Log()
-    used = given(site=role.given, count=count, effort=effort, effort_per=per, visit=visit)
-    used |= given(absent=absent) | selection.options()
+    selection = Selection.of(common)
     wanted = Wanted([role] if count else [role, Role("count")], [*count, *effort])
-    table = selection.only_sheet(source, wanted, log)
+    table, log = selection.only_sheet(source, wanted), selection.log
 
     label = role.require(table)
-    counts_in = series_columns(
-        table, "count", count or [Role("count").require(table)], [label], log
-    )
+    patterns = count or [Role("count").require(table)]
+    counts_in = series_columns(table, "count", patterns, [label], log)
     effort_in = _effort_columns(table, effort, label, counts_in, log) if effort else []
-    taken = {key(name) for name in (label, *counts_in, *effort_in, *selection.where, "effort")}
-    place = VisitColumns.infer(
-        table, label, visit, [n for n in table.columns if key(n) not in taken]
-    )
-    table = place.rows(table, counts_in, absent, selection, log)
-    table = labelled_rows(table, [label], counts_in, selection.keep, log)
-    roster = Roster.of(table, "site", label, selection, log)
+    place = VisitColumns.infer(table, label, visit, [*counts_in, *effort_in, *selection.where])
+    table = labelled_rows(place.rows(table, counts_in, absent, selection), [label], counts_in, log)
     effort_in = effort_in or _unnamed_effort(table, label, counts_in, log)
     if not (count or effort_in):
         _check_not_summed(table, counts_in[0])
-    per = per if per == "site" or absent != "zero" else "visit"
+    per = effort_per if effort_per == "site" or absent != "zero" else "visit"
     if per is None and effort_in:
         place.check_effort(table, effort_in[0])
 
-    counts = Cells(table, counts_in).counts()
-    spent = Cells(table, effort_in * (len(counts_in) // max(len(effort_in), 1)))
-    visits = np.arange(len(counts))
-    if shared := place.of(per) if per in ("site", "visit") else []:
-        visits = np.resize(table.groups(shared), len(counts))
-        visits += (per == "visit") * len(table) * (np.arange(len(counts)) // len(table))
-    efforts = _efforts(spent, counts, visits) if effort_in else np.ones(len(counts))
-    if (blank := np.isnan(counts)).any():
-        tally = Cells(table, counts_in).tally(blank)
-        log.left_out.append(f"No visit in {counted(blank.sum(), 'cell')}: {tally}.")
-    if (idle := np.flatnonzero(~blank & ~(efforts > 0))).size:
-        log.left_out.append(f"{table.places(idle % len(table))}: no visit, for lack of effort.")
-    additive = [*counts.reshape(-1, len(table))]
-    additive += [*efforts.reshape(-1, len(table))[: len(effort_in) * (not shared)]]
-    check_sums(table, label, additive, selection.keep, log)
+    roster = Roster(table, {"site": label}, selection)
+    survey = _validate(roster, counts_in, effort_in, place.of(per), per == "site")
+    used = {"site": role.given, "count": count, "effort": effort, "effort_per": effort_per}
+    facts, used = survey.account.facts, used | {"absent": absent, "visit": visit}
+    return replace(survey, account=selection.account(table.source, facts, survey.units, **used))
 
-    made = np.flatnonzero(~blank & (efforts > 0))
-    usable = np.bincount(made % len(table), minlength=len(table)) > 0
-    units, unit = roster.units(usable, [*counts_in, *effort_in])
-    totals = np.bincount(visits[made], counts[made])
+
+def _validate(
+    roster: Roster, counts_in: list[str], effort_in: list[str], shared: list[str], whole_row: bool
+) -> Survey:
+    """Rows that agree in the `shared` columns are one visit; or one for each column of counts."""
+    table, label, log = roster.table, roster.columns["site"], roster.selection.log
+    cells = Cells(table, counts_in)
+    counts = cells.counts()
+    efforts = np.ones_like(counts)
+    column, row = np.divmod(np.arange(len(counts)), len(table))
+    visits = (table.groups(shared)[row] if shared else row) + (not whole_row) * len(table) * column
+    if effort_in:
+        spent_in = Cells(table, effort_in * (len(counts_in) // len(effort_in)))
+        efforts = _efforts(spent_in, counts, visits)
+    if (blank := np.isnan(counts)).any():
+        log.left_out.append(f"No visit in {counted(blank.sum(), 'cell')}: {cells.tally(blank)}.")
+    if (idle := ~blank & ~(efforts > 0)).any():
+        log.left_out.append(f"{table.places(row[idle])}: no visit, for lack of effort.")
+    own_efforts = efforts.reshape(-1, len(table))[: 0 if shared else len(effort_in)]
+    check_sums(table, label, [*counts.reshape(-1, len(table)), *own_efforts], log)
+
+    made = np.flatnonzero(~blank & ~idle)
+    totals = np.bincount(visits[made], counts[made]).astype(float)
     made = made[~pd.Index(visits[made]).duplicated()]
-    sites, counts, efforts = unit[made % len(table)], totals[visits[made]], efforts[made]
+    units, sites = roster.units(row[made], [*counts_in, *effort_in])
+    counts, efforts = totals[visits[made]], efforts[made]
     order = np.lexsort((efforts, counts, sites))
-    facts = [
-        f"{counted(len(units), 'site')}, each with one count."
-        if len(made) == len(units)
-        else f"{counted(len(made), 'visit')} to {counted(len(units), 'site')}.",
-        f"Columns: site {quote(label)}, count {quoted(counts_in)}"
-        + (f", effort {quoted(effort_in)}." if effort_in else "; each count has an effort of 1."),
-    ]
-    if shared:
-        facts.append(f"Counts were added up by {quoted(shared)}.")
-    account = log.account(table.source, facts, units, used)
-    return Survey(units, sites[order], counts[order].astype(float), efforts[order], account)
+    seen, once = counted(len(units), "site"), len(made) == len(units)
+    seen = f"{seen}, each with one count" if once else f"{len(made):,} visits to {seen}"
+    spent = f", effort {quoted(effort_in)}" if effort_in else "; each count has an effort of 1"
+    summed = f", added up by {quoted(shared)}" if shared else ""
+    facts = f"{seen}.", f"Columns: site {quote(label)}, count {quoted(counts_in)}{summed}{spent}."
+    return Survey(units, sites[order], counts[order], efforts[order], Account(table.source, facts))
 
 
 def _check_not_summed(table: Table, total: str) -> None:

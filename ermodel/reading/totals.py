@@ -1,20 +1,20 @@
 """Rows that sum up the others, which must not be ranked."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from ermodel.arrays import Bools, Floats, Ints
 from ermodel.reading.log import Log, ask
-from ermodel.reading.sources.table import Table
+from ermodel.reading.sources import Table
 from ermodel.tables.wording import option, quote, quoted
 
 _TOTAL = r"(?:grand |sub-? ?)?(?:totals?|totale|totaal|totaux|gesamt|summe|insgesamt)"
 _SUMMARY = r"sum|all|overall|mean|average|avg|median|mittelwert|moyenne"
 _CERTAIN = re.compile(rf"{_TOTAL}:?", re.IGNORECASE)
 # These could be names as well: a site coded ALL, a Dr Sum, the Total Care Clinic.
-_LIKELY = re.compile(
+SOUNDS_LIKE_SUMMARY = re.compile(
     rf"(?:{_SUMMARY}):?|{_TOTAL}(?:\W+\w+){{0,2}}\W*|(?:\w+\W+){{1,2}}(?:{_TOTAL}|average|mean)"
     r"|all (?:sites|hospitals|schools|units|proposals)",
     re.IGNORECASE,
@@ -25,21 +25,15 @@ COINCIDENCE = 0.002  # a row that would be a sum this seldom by chance is taken 
 LARGEST = 1000  # subtotals are sought among this many rows
 
 
-def sounds_like_summary(label: str) -> bool:
-    """Whether a label reads as that of a total or an average."""
-    return bool(_LIKELY.fullmatch(label))
-
-
-def without_named_totals(table: Table, name: str, keep: Collection[str], log: Log) -> Table:
+def without_named_totals(table: Table, name: str, log: Log) -> Table:
     """Leave out the rows labelled Total, and ask about those that only sound like a summary."""
     column = table[name]
     if not _CLUE.search("\n".join(column.texts).lower()):
         return table
-    suspect = column.matches(lambda text: text not in keep and sounds_like_summary(text))
+    suspect = column.matches(SOUNDS_LIKE_SUMMARY.fullmatch)
+    suspect &= ~column.matches(table.keep.__contains__)
     certain = suspect & column.matches(_CERTAIN.fullmatch)
-    _ask(
-        table, name, np.flatnonzero(suspect & ~certain), "sounds like a summary of other rows", keep
-    )
+    _ask(table, name, np.flatnonzero(suspect & ~certain), "sounds like a summary of other rows")
     if (rows := np.flatnonzero(certain)).size:
         log.left_out.append(
             f"{table.places(rows)}: {quote(column[rows[0]])} was left out as a total. "
@@ -56,11 +50,9 @@ def marked_as_total(table: Table, rows: Bools) -> Bools:
     return marked
 
 
-def check_sums(
-    table: Table, name: str, columns: Sequence[Floats], keep: Collection[str], log: Log
-) -> None:
+def check_sums(table: Table, name: str, columns: Sequence[Floats], log: Log) -> None:
     """Ask about rows that are, in every column, the sum of all others or of their neighbours."""
-    for sheet in range(len(table.sheets)):
+    for sheet in range(len(table.sheets) if columns else 0):
         rows = np.flatnonzero(table.sheet == sheet)
         values = np.nan_to_num(np.array([column[rows] for column in columns]))
         values = values[values.any(axis=1)]
@@ -71,16 +63,12 @@ def check_sums(
         clear = total.sum() >= 2 * SMALL_SUM and (parts > 2 or len(values) > 1)
         whole = rows[_equal(values, total - values, values)]
         if clear:
-            _ask(table, name, whole, "is the sum of the other rows", keep)
-        log.notes.extend(
-            f"{table.place(row)}: {quote(table[name][row])} equals the sum of the other rows, "
-            f"and was kept. If it is a total, leave it out with {option('drop')}."
-            for row in whole[:1]
-            if table[name][row] not in keep
-        )
+            _ask(table, name, whole, "is the sum of the other rows")
+        for label in set(table[name].take(whole).texts).difference(table.keep):
+            log.notes.append(f"{quote(label)} equals the sum of the other rows, but was ranked.")
         for order, side in ((slice(None), "above"), (slice(None, None, -1), "below")):
             sums = _subtotals(values[:, order])
-            _ask(table, name, np.sort(rows[order][sums]), f"is the sum of rows just {side}", keep)
+            _ask(table, name, np.sort(rows[order][sums]), f"is the sum of rows just {side}")
 
 
 def _equal(one: Floats, other: Floats, values: Floats) -> Bools:
@@ -100,10 +88,8 @@ def _subtotals(values: Floats) -> Ints:
     # A sum must land on a row's edge in one column, and within counting noise in the others.
     spread = 2.5 * np.sqrt(np.abs(own)) + 1
     spread[lead] = np.abs(own[lead]) / np.maximum(rows - start, 1) + 1
-    step = [
-        0.01 * o if (v % 1).any() else o * 0 + np.gcd.reduce(v.clip(-1e15, 1e15).astype(int))
-        for o, v in zip(own, values, strict=True)
-    ]
+    divisor = np.gcd.reduce(values.clip(-1e15, 1e15).astype(int), axis=1, keepdims=True)
+    step = np.where((values % 1).any(axis=1, keepdims=True), 0.01 * np.abs(own), divisor)
     chance = np.minimum(step / spread, 1).prod(axis=0)
     # Sums that follow one another down the whole table are chance only if all of them are.
     if found.sum() > 1 and (rows - start + 1)[found].sum() >= values.shape[1] - 1:
@@ -111,16 +97,16 @@ def _subtotals(values: Floats) -> Ints:
     return np.extract(found & (chance * np.arange(1, len(rows) + 1) < COINCIDENCE), rows)
 
 
-def check_means(table: Table, name: str, values: Floats, keep: Collection[str]) -> None:
+def check_means(table: Table, name: str, values: Floats) -> None:
     """Ask about the few rows that have finer grades than halves, given as (columns, rows)."""
     fine = values * 2 % 1 > 0
     if 3 * fine.any(axis=0).sum() <= len(table):
         rows = np.flatnonzero(fine.sum(axis=0) > np.maximum(1, np.isfinite(values).sum(axis=0) / 3))
-        _ask(table, name, rows, "has finer grades than the other rows, as a mean would", keep)
+        _ask(table, name, rows, "has finer grades than the other rows, as a mean would")
 
 
-def _ask(table: Table, name: str, rows: Ints, reason: str, keep: Collection[str]) -> None:
-    if (rows := rows[~table[name].take(rows).matches(keep.__contains__)]).size:
+def _ask(table: Table, name: str, rows: Ints, reason: str) -> None:
+    if (rows := rows[~table[name].take(rows).matches(table.keep.__contains__)]).size:
         first, *others = dict.fromkeys(table[name][row] for row in rows)
         ask(
             f"{table.place(rows[0], name)}: {quote(first)} {reason}."

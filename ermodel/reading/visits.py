@@ -6,10 +6,10 @@ import numpy as np
 
 from ermodel.errors import InputError
 from ermodel.reading.cells import Cells
-from ermodel.reading.log import Log, ask
-from ermodel.reading.roles import Role, words_of
+from ermodel.reading.log import ask
+from ermodel.reading.roles import Role, key, words_of
 from ermodel.reading.selection import Selection
-from ermodel.reading.sources.table import Table
+from ermodel.reading.sources import Table
 from ermodel.tables.wording import counted, option, quote, quoted
 
 _WHEN = {"visit", "date", "year", "month", "week", "day", "round", "occasion", "season", "survey"}
@@ -17,6 +17,11 @@ _WHEN = {"visit", "date", "year", "month", "week", "day", "round", "occasion", "
 
 def _is_time(name: str) -> bool:
     return not _WHEN.isdisjoint(words_of(name))
+
+
+def _is_kind(table: Table, name: str, visit: list[str]) -> bool:
+    """Whether a column says what was counted, and not which visit a row belongs to."""
+    return key(name) in ("species", "taxon") or table.varies(name, visit)
 
 
 @dataclass(frozen=True)
@@ -28,49 +33,50 @@ class VisitColumns:
     others: list[str]  # those with no role, which might say when under an unknown name
 
     @classmethod
-    def infer(cls, table: Table, site: str, named: list[str], free: list[str]) -> "VisitColumns":
+    def infer(cls, table: Table, site: str, named: list[str], used: list[str]) -> "VisitColumns":
         """From the `visit` option, or else from the names of the free columns."""
+        taken = {*map(key, [site, *used]), "effort"}
+        free = [name for name in table.columns if key(name) not in taken]
         when = [Role("visit", name).require(table) for name in named]
         guessed = list(filter(_is_time, free))
         return cls(site, when or guessed, [] if when else free)
 
-    def of(self, whole: str) -> list[str]:
+    def of(self, whole: str | None) -> list[str]:
         """The columns that the rows of a 'site' or of a 'visit' have in common."""
         if whole == "visit" and self.others and not self.when:
             raise InputError(
                 f"Name the columns that tell a site's visits apart with {option('visit')}, among "
                 f"{quoted(self.others)}. If each site had one, set {option('effort_per')} site."
             )
-        return [self.site, *self.when] if whole == "visit" else [self.site]
+        return {"site": [self.site], "visit": [self.site, *self.when]}.get(str(whole), [])
 
     def rows(
-        self, table: Table, counts: list[str], absent: str | None, selection: Selection, log: Log
+        self, table: Table, counts: list[str], absent: str | None, selection: Selection
     ) -> Table:
         """The chosen rows. Where absent is zero, other species' rows stay too, counting 0."""
         site, known = self.site, [self.site, *self.when]
         column = {name: Role("where", name).require(table) for name in selection.where}
-        # A condition on the time, or on something that a whole visit shares, chooses visits.
-        species = [n for n in column if table.varies(column[n], known) and not _is_time(n)]
+        species = [n for n in column if _is_kind(table, column[n], known) and not _is_time(n)]
         if absent == "skip" or not species:
-            return selection.rows(table, [site], log)
+            return selection.rows(table, {"site": site})
         rest = {name: values for name, values in selection.where.items() if name not in species}
-        table = replace(selection, where=rest).rows(table, [site], log)
+        table = replace(selection, where=rest).rows(table, {"site": site})
         chosen = np.all([selection.meets(table, name) for name in species], axis=0)
         if absent == "zero":
-            log.notes.append(f"Rows with another {quoted(species)} show visits, and count as 0.")
+            selection.log.notes.append(f"Rows with another {quoted(species)} were counted as 0.")
             zeros = {n: table[n].put(~chosen & ~Cells(table, [n]).missing, "0") for n in counts}
             return replace(table, columns=table.columns | zeros)
         for columns in (known, [*known, *self.others]):
             visit = table.groups(columns)
             lost = np.bincount(visit, chosen)[visit] == 0
-            if lost.any() and any(table.varies(column[name], columns) for name in species):
+            if lost.any() and any(_is_kind(table, column[name], columns) for name in species):
                 ask(
                     f"{table.source}: {option('where')} leaves no row for "
                     f"{counted(len(set(visit[lost])), 'visit')}, at "
                     f"{quoted(table[site].take(lost).texts, 5)}. Say what that means with "
                     f"{option('absent')}: zero if none were found, or skip if nobody looked."
                 )
-        return replace(selection, drop=[]).rows(table, [site], log)
+        return replace(selection, drop=[]).rows(table, {"site": site})
 
     def check_effort(self, table: Table, effort: str) -> None:
         """Ask about an effort that is only repeated on the rows of a site or of a visit."""

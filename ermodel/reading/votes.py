@@ -19,16 +19,11 @@ from ermodel.reading.roles import Role
 from ermodel.reading.roster import Roster
 from ermodel.reading.schema import ACROSS, NamedColumns, VoteSchema
 from ermodel.reading.selection import Selection
-from ermodel.reading.sources import FileOrFrame
-from ermodel.reading.sources.column import TextColumn
-from ermodel.reading.sources.table import Table
+from ermodel.reading.sources import FileOrFrame, Table, TextColumn
 from ermodel.reading.totals import check_means, check_sums
-from ermodel.tables.account import Account
-from ermodel.tables.options import BEST, choice, given, switch
-from ermodel.tables.scale import Best, Scale
-from ermodel.tables.units import Units
+from ermodel.tables import Account, Best, Scale, Units, Votes
+from ermodel.tables.options import BEST, choice, switch
 from ermodel.tables.values import texts_of
-from ermodel.tables.votes import Votes
 from ermodel.tables.wording import counted, listing, option, quote
 
 
@@ -73,26 +68,26 @@ def read_votes(
     across = "proposal" if proposal_columns else "assessor"
     patterns = texts_of(proposal_columns or assessor_columns)
     roles = {role: Role(role, name) for role, name in names.items()}
-    selection, log = Selection.of(**common), Log()
+    selection = Selection.of(common)
 
     named = NamedColumns(roles, across, patterns, list(weights))
-    whole, schema = named.infer(source, selection, log)
+    whole, schema = named.infer(source, selection)
     if not selection.sheet:
         check_apart(selection.info, whole)
-    labels = list(schema.labels.values())
-    table = selection.rows(whole, labels, log, schema.labels.get("panel"), schema.dropped)
+    labels, log = schema.labels.values(), selection.log
+    table = selection.rows(whole, schema.labels, schema.dropped)
     table = replace(table, missing=(*table.missing, *rules.no_vote))
-    table = labelled_rows(table, labels, schema.grades, selection.keep, log)
+    table = labelled_rows(table, labels, schema.grades, log)
     if len(table) < len(whole) or schema.dropped:
         rows, columns = counted(len(whole) - len(table), "row"), len(schema.dropped)
         log.nameless.append(f"Left out: {rows} and {counted(columns, 'column')}.")
-    votes = _validate(table, schema, rules, selection, log)
+    votes = _validate(table, schema, rules, selection)
 
     facts = [votes.describe(), votes.scale.describe(), schema.description, *rules.describe()]
-    used = given(**names, **{f"{across}_columns": patterns}, **vars(rules)) | selection.options()
+    used = {**names, f"{across}_columns": patterns, **vars(rules)}
     headers = [name for name in whole.columns if name not in labels]
     people = headers if schema.is_wide else whole[schema.labels["assessor"]].texts
-    account = log.account(table.source, facts, votes.units, used)
+    account = selection.account(table.source, facts, votes.units, **used)
     return replace(votes, account=replace(account, people=tuple(filter(None, people))))
 
 
@@ -119,20 +114,16 @@ class Rules:
         return facts
 
 
-def _validate(
-    table: Table, schema: VoteSchema, rules: Rules, selection: Selection, log: Log
-) -> Votes:
-    label = schema.labels["proposal"]
-    roster = Roster.of(table, "proposal", label, selection, log, schema.labels.get("panel"))
-    cells, labels = (
-        Cells(table, schema.grades, labelled=True),
-        assessors.labels_of(table, schema, log),
-    )
+def _validate(table: Table, schema: VoteSchema, rules: Rules, selection: Selection) -> Votes:
+    label, log = schema.labels["proposal"], selection.log
+    own = {role: name for role, name in schema.labels.items() if role != "assessor"}
+    roster, cells = Roster(table, own, selection), Cells(table, schema.grades, labelled=True)
+    labels = assessors.labels_of(table, schema, log)
     if schema.is_wide and len(table) > 3:
         values = cells.lenient_numbers().reshape(-1, len(table))
         if not rules.scale and (values > 9).any():  # sums fall off a declared or a usual scale
-            check_sums(table, label, list(values), selection.keep, log)
-        check_means(table, label, values, selection.keep)
+            check_sums(table, label, list(values), log)
+        check_means(table, label, values)
     # A vote beside a declared conflict of interest is a repeat too.
     entered = ~cells.column.matches(lambda text: is_missing(text) and text not in rules.scale)
     earlier = np.zeros(len(entered), dtype=bool)
@@ -146,9 +137,8 @@ def _validate(
 
     each = np.flatnonzero(cast)
     people, grades, rows = labels.take(each), grades[each], each % len(table)
-    usable = np.bincount(rows, minlength=len(table)) > 0
-    units, unit = roster.units(usable, [*schema.labels.values(), *schema.grades])
-    proposals = TextColumn(np.array(units.names, dtype=object), unit[rows])
+    units, unit = roster.units(rows, [*schema.labels.values(), *schema.grades])
+    proposals = TextColumn(np.array(units.names, dtype=object), unit)
     panels = _panels(table, units, rules)
     if rules.assessor_labels is None:
         assessors.check_people(table.source, people, schema.is_wide, log)

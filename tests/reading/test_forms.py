@@ -108,6 +108,12 @@ def test_judges_as_rows_may_submit_again_and_a_refusal_names_the_cell(read, refu
     refused("not both", read, FORM, proposal_columns="*", assessor_columns="*")
 
 
+def test_a_proposal_is_not_left_out_for_a_word_in_its_title(read, refused):
+    table = "judge,Moss,Ferns,The cost of care\nAnn,5,4,2\nBo,4,1,3\n"
+    refused("could be a title", read, table, proposal_columns="*")
+    assert len(read(table, proposal_columns="*,The cost of care").units) == 3
+
+
 def test_the_account_knows_every_assessor_and_has_sentences_that_name_none(read, long_votes):
     account = read(long_votes + "P1,Kim,COI\n", drop="Li").account
     assert set(account.people) == {"Müller", "Zoë", "Li", "Kim"}

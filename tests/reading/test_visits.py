@@ -68,3 +68,8 @@ def test_visits_under_an_unknown_name_must_be_named(read, refused):
 def test_a_code_for_a_count_or_an_effort_is_no_visit(read):
     table = "site,count,effort\na,1,1\na,-9,2\nb,3,lost\nb,4,2\n"
     assert read(table, missing=[-9, "lost"]) == [("a", 1, 1), ("b", 4, 2)]
+
+
+def test_a_species_is_no_choice_of_visits_even_where_each_visit_found_one(read, refused):
+    table = "site,year,species,count\na,1,lark,4\na,2,crow,3\nb,1,lark,2\n"
+    refused("--absent", read, table, where="species=lark")

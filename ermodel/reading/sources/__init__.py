@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ermodel.errors import InputError
+from ermodel.reading.sources.column import TextColumn
 from ermodel.reading.sources.frame import read_frame
 from ermodel.reading.sources.header import Recognise
 from ermodel.reading.sources.table import Table
@@ -16,19 +17,18 @@ from ermodel.tables.limits import LIMITS, check_limit
 from ermodel.tables.values import tidy
 from ermodel.tables.wording import option
 
+__all__ = ["FileOrFrame", "Table", "TextColumn", "open_tables"]
+
 FileOrFrame = str | os.PathLike[str] | pd.DataFrame
 
 OTHER_FORMATS = {
-    b"%PDF": "a PDF",
-    b"{\\rtf": "a text document",
-    b"<!doctype": "a web page",
-    b"<html": "a web page",
-    b"<?xml": "an XML file",
+    "a PDF": (b"%pdf",),
+    "a web page or other document": (b"<!doctype", b"<html", b"<?xml", b"{\\rtf"),
 }
 
 
 def open_tables(
-    source: FileOrFrame, sheets: Sequence[str], encoding: str | None, recognise: Recognise
+    source: FileOrFrame, sheets: Sequence[str], encoding: str, recognise: Recognise
 ) -> tuple[list[Table], list[str]]:
     """The tables in a source, one for each sheet; and the names of any hidden sheets."""
     if isinstance(source, pd.DataFrame):
@@ -45,23 +45,18 @@ def open_tables(
 
 def _contents(source: object) -> tuple[str, bytes]:
     if not isinstance(source, str | os.PathLike):
-        raise InputError(
-            f"Give a file's path or a pandas DataFrame, not a {type(source).__name__}."
-        )
+        raise InputError(f"Give a path or a pandas DataFrame, not a {type(source).__name__}.")
     path = Path(os.path.expanduser(source))  # noqa: PTH111, as Path's raises on an unknown user
-    file = tidy(path.name)
+    file, limit = tidy(path.name), LIMITS["bytes"]
     try:
-        check_limit(file, "bytes", path.stat().st_size)
-        with path.open("rb") as stream:
-            # A pipe has no size, so it is read only up to the limit.
-            data = stream.read(-1 if path.is_file() else LIMITS["bytes"] + 1)
-    except InputError:
-        raise
+        size = path.stat().st_size
+        with path.open("rb") as stream:  # a pipe has no size, so it is read only up to the limit
+            data = stream.read(size * (size <= limit) if path.is_file() else limit + 1)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {tidy(str(path))}: {reason}. Check the path.") from None
-    check_limit(file, "bytes", len(data))
-    for start, kind in OTHER_FORMATS.items():
-        if data[: len(start)].lower() == start.lower():
+    check_limit(file, "bytes", max(size, len(data)))
+    for kind, starts in OTHER_FORMATS.items():
+        if data[:9].lower().startswith(starts):
             raise InputError(f"{file} is {kind}, not a table. Save the table as CSV or xlsx.")
     return file, data

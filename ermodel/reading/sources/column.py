@@ -25,19 +25,15 @@ class TextColumn:
 
     @classmethod
     def of_texts(cls, cells: NDArray[Any]) -> "TextColumn":
-        """From an array of strings."""
         codes, distinct = pd.factorize(cells)
         texts = distinct.tolist()
         joined = "".join(texts)
         tidied = list(map(str.strip if joined.isascii() and "\0" not in joined else tidy, texts))
-        if tidied == texts:
-            return cls(distinct, codes)
         merged, distinct = pd.factorize(np.array(tidied, dtype=object))
         return cls(distinct, merged[codes])
 
     @classmethod
     def of_values(cls, cells: Sequence[object]) -> "TextColumn":
-        """From Python values of any type."""
         column = cls.of_texts(np.array([tidy(text_of(cell)) for cell in cells], dtype=object))
         written = {cell for cell in cells if isinstance(cell, str)}
         if not any("." in text or "," in text for text in written):
@@ -45,14 +41,7 @@ class TextColumn:
         return replace(column, mixed=any(isinstance(c, float) and "." in text_of(c) for c in cells))
 
     @classmethod
-    def constant(cls, text: str, length: int) -> "TextColumn":
-        """The same text in every row."""
-        texts = np.array([text] if length else [], dtype=object)
-        return cls(texts, np.zeros(length, dtype=np.intp), typed=not text)
-
-    @classmethod
     def stack(cls, columns: Sequence["TextColumn"]) -> "TextColumn":
-        """One column under another."""
         if len(columns) == 1:
             return columns[0]
         merged, texts = pd.factorize(np.concatenate([column.texts for column in columns]))
@@ -70,22 +59,17 @@ class TextColumn:
 
     @property
     def filled(self) -> Bools:
-        """Which rows are not blank."""
         return np.asarray(self.texts != "")[self.codes]
 
     def matches(self, test: Callable[[str], object]) -> Bools:
-        """Which rows pass a test of their text."""
         return np.fromiter(map(test, self.texts), bool, len(self.texts))[self.codes]
 
     def put(self, rows: Bools, text: str) -> "TextColumn":
         """The column with this text in these rows."""
-        changed = self.of_texts(np.where(rows, text, self.texts[self.codes]))
-        return replace(self, texts=changed.texts, codes=changed.codes)
+        codes, texts = pd.factorize(np.where(rows, text, self.texts[self.codes]))
+        return replace(self, texts=texts, codes=codes)
 
     def take(self, rows: Ints | Bools | slice) -> "TextColumn":
-        """Only these rows."""
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.texts)) > 0
-        if used.all():
-            return replace(self, codes=codes)
         return replace(self, texts=self.texts[used], codes=(np.cumsum(used) - 1)[codes])

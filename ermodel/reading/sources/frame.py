@@ -1,5 +1,6 @@
 """DataFrames, of any column types. They are only ever read."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -34,10 +35,7 @@ def _column(values: "pd.Series[Any] | pd.Index[Any]") -> TextColumn:
         return TextColumn.of_texts(values.to_numpy(dtype=object, na_value=""))
     if values.dtype.kind in "iufb" and not isinstance(values.dtype, pd.SparseDtype):
         codes, distinct = values.array.factorize()
-        texts = [text_of(value) for value in np.asarray(distinct)]
-        if (codes < 0).any():
-            texts = texts if "" in texts else [*texts, ""]
-            codes = np.where(codes < 0, texts.index(""), codes)
-        return TextColumn(np.array(texts, dtype=object), codes, typed=True)
+        texts = TextColumn.of_texts(np.array([*map(text_of, np.asarray(distinct)), ""], object))
+        return replace(texts.take(codes), typed=True)  # a missing value's code is -1
     # Objects are compared as text: to Python, 1, 1.0 and True are one value and "1" another.
     return TextColumn.of_values(values.tolist())

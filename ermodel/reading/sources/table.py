@@ -31,6 +31,7 @@ class Table:
     twins: frozenset[str] = frozenset()  # names that head more than one column
     remarks: tuple[str, ...] = ()  # what was skipped or assumed on the way here
     missing: tuple[str, ...] = ()  # the user's own codes for no value
+    keep: tuple[str, ...] = ()  # labels that the user says are real, though they look like totals
     melted: TextColumn | None = None  # per row, the column that its CELL came from
 
     @classmethod
@@ -63,7 +64,7 @@ class Table:
             spelling = {fold(name): name for name in table.columns} | spelling
         names = dict.fromkeys(name for sheet in sheets for name in sheet)
         check_shape(tables[0].file, sum(map(len, tables)), len(names))
-        blanks = [TextColumn.constant("", len(table)) for table in tables]
+        blanks = [TextColumn.of_values([""] * len(table)) for table in tables]
         parts = list(zip(sheets, blanks, strict=True))
         return cls(
             tables[0].file,
@@ -93,24 +94,22 @@ class Table:
         """The file, with the sheet if there is only one."""
         return self.sources[0] if len(self.sheets) == 1 else self.file
 
-    def take(self, keep: Bools | Ints) -> "Table":
-        """Only these rows."""
-        if keep.dtype == bool and keep.all():
+    def take(self, chosen: Bools | Ints) -> "Table":
+        if chosen.dtype == bool and chosen.all():
             return self
-        columns = {name: column.take(keep) for name, column in self.columns.items()}
-        melted = None if self.melted is None else self.melted.take(keep)
-        rows, sheet = self.rows[keep], self.sheet[keep]
+        columns = {name: column.take(chosen) for name, column in self.columns.items()}
+        melted = None if self.melted is None else self.melted.take(chosen)
+        rows, sheet = self.rows[chosen], self.sheet[chosen]
         return replace(self, columns=columns, rows=rows, sheet=sheet, melted=melted)
+
+    def without(self, names: Sequence[str]) -> "Table":
+        return replace(self, columns={n: c for n, c in self.columns.items() if n not in names})
 
     def melt(self, names: list[str], labels: list[str]) -> "Table":
         """A row for each cell of these columns: their label in HEADER, and the text in CELL."""
         which, rows = np.divmod(np.arange(len(names) * len(self)), len(self))
-        made = {
-            HEADER: TextColumn.of_values(labels).take(which),
-            CELL: TextColumn.stack([self[name] for name in names]),
-        }
-        others = {name: cells for name, cells in self.columns.items() if name not in names}
-        long = replace(self, columns=others).take(rows)
+        long, cells = self.without(names).take(rows), TextColumn.stack([self[n] for n in names])
+        made = {HEADER: TextColumn.of_values(labels).take(which), CELL: cells}
         melted = TextColumn.of_values(names).take(which)
         return replace(long, columns=long.columns | made, melted=melted)
 
@@ -123,7 +122,7 @@ class Table:
 
     def varies(self, name: str, within: Sequence[str]) -> bool:
         """Whether any rows that agree in some columns differ in another."""
-        return bool(self.groups([*within, name]).max() > self.groups(within).max())
+        return bool((self.groups([*within, name]) != self.groups(within)).any())
 
     def place(self, row: Position, column: str | None = None) -> str:
         """Where the user will find a row, or a cell of it."""

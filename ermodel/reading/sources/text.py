@@ -28,7 +28,7 @@ CODE_PAGES = (*(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)), "g
 SAMPLE = 1_000_000  # bytes in which to look for the header
 
 
-def read_text(file: str, data: bytes, encoding: str | None, recognise: Recognise) -> Table:
+def read_text(file: str, data: bytes, encoding: str, recognise: Recognise) -> Table:
     """The table in a text file, whatever its separator."""
     data, remarks = _as_utf8(file, data, encoding)
     check_limit(file, "rows", data.count(b"\n"))
@@ -51,7 +51,7 @@ def read_text(file: str, data: bytes, encoding: str | None, recognise: Recognise
     return replace(table, comma_locale=separator != ",", remarks=(*table.remarks, *remarks))
 
 
-def _as_utf8(file: str, data: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
+def _as_utf8(file: str, data: bytes, encoding: str) -> tuple[bytes, list[str]]:
     from chardet import detect
 
     known = (*UNICODE, *CODE_PAGES)
