@@ -38,8 +38,8 @@ def fit_league(
     spread at its maximum likelihood, with normal tails. `risks="poisson"` adds each case's risk
     into an expected number, where the default takes it as an offset in the log odds.
 
-    Options for reading: unit, estimate, se, sd, size, events, expected, expected_percent,
-    exposure, sheet, where, drop, keep, info.
+    Options for reading: unit, estimate, se, lower, upper, confidence, sd, size, events, expected,
+    expected_percent, exposure, add_rows, sheet, where, drop, keep, missing, encoding, info.
     Options for sampling: seed, sampler, chains, draws, tune, max_draws, rhat_threshold, min_ess,
     initial_values, allow_unconverged, quiet.
 

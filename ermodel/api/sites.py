@@ -23,7 +23,8 @@ def fit_sites(
     column for each visit. `method="empirical"` shrinks log rates and bootstraps their ranks.
     The default method gives the effects heavy `tails`, so that an exceptional site stands out.
 
-    Options for reading: site, count, effort, sheet, where, drop, keep, info.
+    Options for reading: site, count, effort, effort_per, absent, visit, sheet, where, drop, keep,
+    missing, encoding, info.
     Options for sampling: seed, sampler, chains, draws, tune, max_draws, rhat_threshold, min_ess,
     initial_values, allow_unconverged, quiet.
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
 from typing import Any
@@ -11,7 +12,7 @@ import numpy as np
 from ermodel.audit.records import differences
 from ermodel.decisions.stakes import everyone
 from ermodel.errors import InputError
-from ermodel.reading import FileOrFrame, read_league, read_survey, read_votes
+from ermodel.reading import FileOrFrame, read_league, read_survey, read_votes, without_questions
 from ermodel.storage.draws import Entry
 from ermodel.storage.folder import DECISION, FIT
 from ermodel.tables import Units, Votes
@@ -31,7 +32,19 @@ def read_again(source: FileOrFrame, decision: Entry, saved: Any, info: object) -
         raise InputError("The decision was made from draws, so there is no file to compare.")
     private = decision["data"].get("private_options", ())
     options = decision["data"]["options"] | {name: saved.account.options[name] for name in private}
-    data = READERS[kind](source, **{**options, "info": info})
+    data, recorded = _read(source, options | {"info": info}, decision), decision["data"]["sha256"]
+    if data.sha256() != recorded:
+        # The first release took all text that is not Unicode for Windows-1252, and did not say so.
+        with suppress(InputError):
+            early = _read(source, {"encoding": "cp1252", **options, "info": info}, decision)
+            return early if early.sha256() == recorded else data
+    return data
+
+
+def _read(source: FileOrFrame, options: dict[str, Any], decision: Entry) -> Any:
+    kind = decision["data"]["kind"]
+    with without_questions():
+        data = READERS[kind](source, **options)
     if kind == "league" and "risks" not in decision["model"]:  # version 1 kept only their sums
         data = replace(data, risks=None)
     panel, *others = {unit.get("panel") for unit in decision["units"]}

@@ -11,6 +11,8 @@ COLUMNS = {
     "unit": "the hospital, school or other unit",
     "estimate": "each unit's estimate; alone, each individual's value",
     "se": "the estimate's standard error",
+    "lower": "the lower limit of its interval, in place of --se",
+    "upper": "the upper limit",
     "sd": "the standard deviation behind a mean; needs --size",
     "events": "a count of events; alone, each individual's 0 or 1",
     "size": "the number of cases, pupils and so on",
@@ -28,6 +30,8 @@ def register(commands: Any) -> None:
     add = parser.add_argument_group("table").add_argument
     for role, meaning in COLUMNS.items():
         add(f"--{role}", metavar="COL", help=meaning)
+    add("--confidence", metavar="LEVEL", help="the level of --lower and --upper (default 0.95)")
+    add("--add-rows", action="store_true", help="add up each unit's rows, such as age groups")
     add("--best", choices=["high", "low"], help="which end of the estimates or events is best")
 
     add = parser.add_argument_group("model").add_argument

@@ -17,6 +17,9 @@ def register(commands: Any) -> None:
     add("--site", metavar="COL", help="the site; one that repeats has a row for each visit")
     add("--count", metavar="COL", help="the count, or a column for each visit, as 'y*'")
     add("--effort", metavar="COL", help="visits, area or hours (default 1 for each count)")
+    add("--effort-per", choices=["row", "visit", "site"], help="which rows share one effort")
+    add("--absent", choices=["zero", "skip"], help="a visit that --where leaves with no row")
+    add("--visit", metavar="COL,COL", help="the columns that tell a site's visits apart")
 
     add = parser.add_argument_group("model").add_argument
     add("--method", choices=["bayes", "empirical"], help="empirical shrinks and bootstraps")
