@@ -8,8 +8,9 @@ import pandas as pd
 from scipy.special import expit
 
 from ermodel.api.league import fit_league
+from ermodel.models.league.population import SizeScale
 from ermodel.studies.league import Shape, simulate_league
-from ermodel.studies.scoring import FLAGS
+from ermodel.studies.scoring import FLAGS, among_top
 from ermodel.studies.simulated import numbered
 from ermodel.studies.study import Arm, Scores
 
@@ -111,6 +112,24 @@ def shaped(seed: np.random.SeedSequence, scenario: Shape) -> Scores:
     return scores
 
 
+def calibrated(seed: np.random.SeedSequence, scenario: str) -> Scores:
+    """On a table drawn from the default's own priors, each figure should be what it promises."""
+    rng, expected = np.random.default_rng(seed), np.geomspace(10, 200, 30)
+    z = SizeScale.of(expected)(expected)
+    scores = rng.normal(0, rng.choice([1, 2.5, 10], len(z), p=[0.9, 0.09, 0.01]))
+    truth = rng.exponential(0.25) * (rng.normal(0, [1, 0.3]) @ [z, z * z] + scores)
+    events = rng.poisson(expected * np.exp(truth.clip(max=20)))  # NumPy's counts have a limit
+    drawn = _fit(_table(events=events, exposure=expected), "low").idata["posterior"]
+    theta = drawn["theta"].to_numpy().reshape(-1, len(z))
+    outside = np.abs((theta < truth).mean(axis=0) - 0.5)
+    chance, worst = among_top(theta, 3), among_top(truth, 3)
+    return {
+        ("default", "50% intervals cover, %"): 100 * np.mean(outside < 0.25),
+        ("default", "90% intervals cover, %"): 100 * np.mean(outside < 0.45),
+        ("default", "right flags less those promised"): (worst - chance)[chance > 0.5].sum(),
+    }
+
+
 def _table(**columns: Any) -> pd.DataFrame:
     table = pd.DataFrame(columns)
     return table.assign(unit=numbered("H", len(table)))
@@ -121,13 +140,12 @@ def _fit(table: pd.DataFrame, best: Any, **options: Any) -> Any:
 
 
 def _flag(ranking: Any, end: str, places: int | str) -> set[str]:
-    """A unit that is too close to call at the first look counts by its chance so far."""
-    table = ranking.flag(**{end: places}, cap=1)
-    return set(table.names)
+    return set(ranking.flag(**{end: places}, cap=1).names)
 
 
 ARMS = [
     *(Arm(equal, {"scenario": name}) for name in EQUAL),
     *(Arm(unequal, {"scenario": name}) for name in UNEQUAL),
     *(Arm(shaped, {"scenario": name}) for name in ("straight", "flattening", "steepening")),
+    Arm(calibrated, {"scenario": "the model's own priors"}),
 ]
