@@ -5,9 +5,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,8 +18,16 @@ MAX_THREADS = 8  # each holds a batch in memory, and the gain flattens out
 
 def serial_blas() -> AbstractContextManager[Any]:
     """Keep BLAS to one thread: ours are small matrices, and its sums vary with the thread count."""
-    limit: AbstractContextManager[Any] = threadpool_limits(limits=1, user_api="blas")
+    limit: AbstractContextManager[Any] = _libraries().limit(limits=1, user_api="blas")
     return limit
+
+
+@cache
+def _libraries() -> Any:
+    """Found once, since the search takes longer than many a job."""
+    import scipy.linalg  # noqa: F401  # SciPy has a BLAS of its own
+
+    return ThreadpoolController()
 
 
 def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -153,7 +153,7 @@ def public_names(thing):
 
 
 # What ermodel's own layers call on a result. They may change in any release.
-INTERNAL = {"looks", "of", "posterior", "require_converged", "spec", "tabulate"}
+INTERNAL = {"approximations", "of", "posterior", "require_converged", "spec", "tabulate"}
 
 
 def test_the_api_reference_has_every_public_name():

@@ -11,7 +11,7 @@ from ermodel.results.ranking import Ranking
 from ermodel.sampling.diagnostics import Diagnostics
 from ermodel.sampling.extension import Chains
 from ermodel.sampling.given import check_given
-from ermodel.sampling.posterior import Posterior
+from ermodel.sampling.posterior import restore
 from ermodel.sampling.sampler import Run
 from ermodel.sampling.settings import Settings
 from ermodel.tables import Best
@@ -54,7 +54,7 @@ def from_draws(
     checked = check_given(Run(every, run.stats, {}), values.ndim == 3, settings)
     chains = Chains(run, Diagnostics("given", len(theta), (checked,)))
     spec = GivenSpec()
-    return Ranking(data, spec, Posterior(spec.build(data), settings, chains))
+    return Ranking(data, spec, restore(spec.build(data), settings, chains))
 
 
 def _divergences(draws: Any, shape: tuple[int, ...]) -> Arrays:

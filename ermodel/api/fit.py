@@ -10,7 +10,7 @@ from ermodel.models.base import Spec
 from ermodel.reading import COMMON, FileOrFrame
 from ermodel.results.fit import Data
 from ermodel.results.ranking import Ranking
-from ermodel.sampling.posterior import Posterior
+from ermodel.sampling.posterior import sample
 from ermodel.sampling.settings import Settings
 from ermodel.tables.wording import nearest
 
@@ -18,7 +18,7 @@ Table = TypeVar("Table")
 
 
 def fit(data: Data, spec: Spec, settings: Settings) -> Ranking:
-    return Ranking(data, spec, Posterior(spec.build(data), settings))
+    return Ranking(data, spec, sample(spec.build(data), settings))
 
 
 def read(reader: Callable[..., Table], source: FileOrFrame, options: dict[str, Any]) -> Table:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from ermodel.arrays import Bools, Floats
 from ermodel.decisions.line import interval_rule
-from ermodel.decisions.settle import slack
 from ermodel.ranks.tally import Tally
 
 Money = NDArray[Any]
@@ -36,15 +35,15 @@ class Division:
 
 
 def budget_rule(tally: Tally, costs: Money, budget: int, width: float) -> Division:
-    """Run the interval rule for every number of places that Monte Carlo error leaves possible.
+    """Run the interval rule for every number of places that numerical error leaves possible.
 
     A proposal whose group is not the same for all of them goes into the lottery, as borderline.
     """
     queue = Queue(tally, costs, budget)
-    fewest, most = queue.bounds(slack(tally))
+    fewest, most = queue.bounds(tally.slack)
     outcomes = [interval_rule(tally, places, width) for places in range(fewest, most + 1)]
     chances = np.array([outcome.chance for outcome in outcomes])
-    might_join, joins = queue.joining(slack(tally))
+    might_join, joins = queue.joining(tally.slack)
 
     funded = (chances == 1).all(axis=0) & ~might_join
     rejected = (chances == 0).all(axis=0) & ~might_join

@@ -6,38 +6,31 @@ from typing import Literal
 import numpy as np
 
 from ermodel.arrays import Bools, Floats, Ints
-from ermodel.decisions.line import moved
-from ermodel.decisions.settle import slack
-from ermodel.ranks.tally import ROUNDING, Tally
+from ermodel.ranks.quantiles import ROUNDING
+from ermodel.ranks.tally import Tally
 
 End = Literal["top", "bottom"]
 
 
 @dataclass(frozen=True)
 class Named:
-    """A unit that Monte Carlo error could still move is borderline, and is not named."""
+    """A unit that numerical error could still move is borderline, and is not named."""
 
     named: Bools
     borderline: Bools
 
 
-def cut(end: End, count: int, units: int) -> int:
-    """The last rank above the boundary between that end and the rest."""
-    return count if end == "top" else units - count
-
-
 def chance_at_end(ranks: Tally, end: End, count: int, errors: float = 0) -> Floats:
-    """P(among the `count` units at that end), moved by `errors` Monte Carlo errors."""
-    boundary = cut(end, count, len(ranks.mean))
+    """P(among the `count` units at that end), moved by `errors` numerical errors."""
     if end == "top":
-        return moved(ranks, boundary, errors)
-    return np.round(1 - moved(ranks, boundary, -errors), 12)
+        return ranks.at_most(count, errors)
+    return np.round(1 - ranks.at_most(ranks.levels - count, -errors), 12)
 
 
 def by_chance(ranks: Tally, end: End, count: int, threshold: float) -> Named:
     """Name those whose chance is above the threshold."""
-    low, high = (chance_at_end(ranks, end, count, way * slack(ranks)) for way in (-1, 1))
-    most = count / ranks.layout.sizes[ranks.layout.classes]  # tied units share the places
+    low, high = (chance_at_end(ranks, end, count, way * ranks.slack) for way in (-1, 1))
+    most = count / ranks.tied  # tied units share the places
     named = low > threshold + ROUNDING
     return Named(named, ~named & (np.minimum(high, most) > threshold + ROUNDING))
 

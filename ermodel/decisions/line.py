@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from math import ceil, floor
 
 import numpy as np
-from scipy.special import ndtr
 
 from ermodel.arrays import Bools, Floats
-from ermodel.decisions.settle import ERRORS, slack
-from ermodel.ranks.tally import ROUNDING, Tally
+from ermodel.ranks.quantiles import ROUNDING
+from ermodel.ranks.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -34,12 +33,12 @@ def funding_line(means: Floats, places: int) -> float:
 def interval_rule(tally: Tally, places: int, width: float) -> Groups:
     """Fund or reject those whose interval is wholly on one side of the line.
 
-    A proposal that Monte Carlo error could still move goes into the lottery, as borderline.
+    A proposal that numerical error could still move goes into the lottery, as borderline.
     """
     line, units = funding_line(tally.mean, places), len(tally.mean)
     if places == 0:
         return Groups(line, np.zeros(units), np.zeros(units, dtype=bool))
-    errors = slack(tally)
+    errors = tally.slack
     funded, rejected = _clear_of_line(tally, places, width, errors)
     maybe_funded, maybe_rejected = _clear_of_line(tally, places, width, -errors)
 
@@ -51,16 +50,6 @@ def interval_rule(tally: Tally, places: int, width: float) -> Groups:
     return Groups(line, funded + lottery * (places - funded.sum()) / lottery.sum(), borderline)
 
 
-def moved(tally: Tally, position: int, errors: float) -> Floats:
-    """P(position or better), moved by `errors` Monte Carlo errors.
-
-    Draws that all agree show no error, so they move as far as that many could agree by luck.
-    """
-    chance, error = tally.at_most(position)
-    luck = 1 - ndtr(-ERRORS) ** (1 / tally.draws) if 0 < position < tally.layout.levels else 0
-    return chance + np.where(chance % 1 == 0, np.sign(errors) * luck, errors * error)
-
-
 def _clear_of_line(tally: Tally, places: int, width: float, errors: float) -> tuple[Bools, Bools]:
     """Who is funded and who is rejected when every figure moves `errors` errors against them.
 
@@ -68,13 +57,13 @@ def _clear_of_line(tally: Tally, places: int, width: float, errors: float) -> tu
     """
     shift = errors * tally.error
     early, late = np.round(tally.mean - shift, 9), np.round(tally.mean + shift, 9)
-    ahead = moved(tally, ceil(funding_line(early, places)) - 1, -errors)
-    reached = moved(tally, floor(funding_line(late, places)), errors)
+    ahead = tally.at_most(ceil(funding_line(early, places)) - 1, -errors)
+    reached = tally.at_most(floor(funding_line(late, places)), errors)
     wholly_ahead = ahead >= (1 + width) / 2 - ROUNDING
     wholly_behind = reached < (1 - width) / 2 - ROUNDING
 
     # A proposal and those tied with it move together, so they are never compared with each other.
-    tied = tally.layout.sizes[tally.layout.classes]
+    tied = tally.tied
     as_good = np.searchsorted(np.sort(early), late, side="right") + tied * (early > late)
     better = np.searchsorted(np.sort(late), early, side="left") - tied * (late < early)
     return wholly_ahead & (as_good < places), wholly_behind & (better >= places)

@@ -1,18 +1,12 @@
-"""Drawing on until a decision no longer depends on the random seed."""
+"""Refining a decision until numerical error can no longer change it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from numbers import Real
 from typing import Protocol, TypeVar
 
-from scipy.special import ndtr, stdtrit
-
 from ermodel.arrays import Bools
 from ermodel.errors import InputError
-from ermodel.ranks.look import Look
-from ermodel.ranks.tally import Tally
-
-ERRORS = 3  # a settled outcome is this many Monte Carlo errors from changing
-CAP, CAP_UNITS = 1_000_000, 500  # independent draws; the cap falls in proportion for more units
+from ermodel.ranks.approximations import Approximation, Approximations
 
 
 class Verdict(Protocol):
@@ -24,26 +18,22 @@ class Verdict(Protocol):
 Outcome = TypeVar("Outcome", bound=Verdict)
 
 
-def slack(tally: Tally) -> float:
-    """`ERRORS`, widened because the errors are themselves estimated from batches."""
-    return float(stdtrit(max(tally.batches - 1, 1), ndtr(ERRORS)))
-
-
-def usual_cap(units: int, power: int = 1) -> float:
-    """The independent draws that settling may spend. A higher `power` spares large tables."""
-    return float(CAP * min(1, CAP_UNITS / units) ** power)
-
-
 def settle(
-    looks: Iterable[Look], judge: Callable[[Look], Outcome], cap: float | None = None
-) -> tuple[Outcome, Look]:
-    """Judge each look in turn, until no unit is borderline or the draws are worth `cap`."""
+    approximations: Approximations,
+    judge: Callable[[Approximation], Outcome],
+    cap: float | None = None,
+    in_memory: bool = False,
+) -> tuple[Outcome, Approximation]:
+    """Judge ever closer approximations, until no unit is borderline or the draws are worth `cap`.
+
+    A judge that searches the draws many times can only use those that are `in_memory`.
+    """
     if cap is not None and not (isinstance(cap, Real) and cap > 0):
         raise InputError(f"cap must be a positive number of draws, not {cap!r}.")
-    for look in looks:
-        outcome = judge(look)
+    enough = cap or approximations.stream.cap(len(approximations.units))
+    for closer in approximations.refined(in_memory):
+        outcome = judge(closer)
         undecided = outcome.borderline
-        enough = cap or usual_cap(len(undecided))
-        if not undecided.any() or look.ranks.worth(undecided) >= enough:
+        if closer.sufficient and (not undecided.any() or closer.ranks.worth(undecided) >= enough):
             break
-    return outcome, look
+    return outcome, closer

@@ -1,13 +1,15 @@
 """What the rest of ermodel asks of a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, Protocol
 
 import numpy as np
 
 from ermodel.arrays import Arrays, Floats, Ints
+from ermodel.models.draws import Draws
+from ermodel.models.joint import JointNormal
 
 Method = Literal["metropolis", "nuts", "direct"]
 
@@ -33,11 +35,11 @@ class Model(ABC):
 
     sampler: Method
     classes: Ints  # units with the same number are ones that the model cannot tell apart
-    conditional = True  # False if the effects are among the sampled values, and so fixed by them
+    repeats = 8  # the most draws of the effects for one sampled draw; 1 if that fixes them
+    jointly_normal = False  # True if the model has `joint`
     final = False  # True if there can be no draws beyond the stored ones
     fallback: "Model | None" = None  # the same posterior, in a form that suits NUTS better
     traps = False  # True if a chain can be caught on a lesser peak, and may be moved off it
-    tolerance = 1.0  # how many times the usual Monte Carlo error its table may have
     batch = 4096  # how many points' densities fit in memory at once
     dims: Mapping[str, tuple[str, ...]] = {}  # of the parameters; the units' dimension is "unit"
     coords: Mapping[str, Sequence[str]] = {}  # of the other dimensions
@@ -68,9 +70,9 @@ class Model(ABC):
         """For a form with a `fallback`: whether its approximations hold at these draws."""
         return True
 
-    def spread(self, sampled: Arrays) -> Floats | None:
-        """The standard deviation between the units' effects at each draw, if there is one."""
-        return None
+    def joint(self, sampled: Arrays) -> Iterator[JointNormal]:
+        """The effects' joint normal distribution for each row of `sampled`."""
+        raise NotImplementedError
 
     def independent(self, count: int, rng: np.random.Generator) -> Arrays:
         """For the direct sampler: `count` independent draws of the sampled values."""
@@ -79,6 +81,10 @@ class Model(ABC):
     @abstractmethod
     def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
         """`repeats` draws for each row of `sampled`, as (draws, units). Higher is better."""
+
+    def draws(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Draws:
+        """The effects as (repeats, rows, units), with their conditional distributions if known."""
+        return Draws(self.effects(sampled, repeats, rng).reshape(repeats, -1, len(self.classes)))
 
     def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
         """One joint draw of every parameter for each row of `sampled`; `theta` is the effects."""

@@ -14,7 +14,7 @@ class GivenDraws(Model):
     """The stored draws, `theta`, are the effects, and there can be no more of them."""
 
     sampler = "direct"
-    conditional = False
+    repeats = 1
     final = True
 
     def __init__(self, data: Given) -> None:

@@ -10,7 +10,7 @@ class Tied(Model):
     """Every effect is zero, so all units tie in every draw."""
 
     sampler = "direct"
-    conditional = False
+    repeats = 1
 
     def __init__(self, units: int) -> None:
         self.classes = np.zeros(units, dtype=int)

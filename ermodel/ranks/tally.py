@@ -1,158 +1,167 @@
-"""The distribution of each unit's position, accumulated without keeping the draws.
+"""The distribution of each unit's position, as far as some rounds of draws tell it."""
 
-A position is a whole number from 1, the best, to `levels`: a rank, or an effect placed on a
-fine lattice. Memory grows with the number of units, never with its square.
-"""
-
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtr, stdtrit
 
 from ermodel.arrays import Bools, Floats, Ints
-from ermodel.ranks.moments import Moments
-from ermodel.ranks.spans import Bins, Spans, widening_steps
+from ermodel.ranks.positions import Positions
+from ermodel.ranks.quantiles import ROUNDING, search
+from ermodel.ranks.rounds import Estimate, Round, Statistics, pooled
 
-EXACT_LEVELS = 512  # up to here every position is counted on its own
-ROUNDING = 1e-9  # sums of fractions that should be equal are compared to this
+ERRORS = 3  # a settled outcome is this many numerical errors from changing
 
 
-class Layout:
-    """What a tally counts. Units of one class are pooled, so that their figures are identical.
+def mean_statistic(positions: Positions) -> Statistics:
+    return {(type(positions), "mean"): positions.averaged}
 
-    P(position <= m) is counted exactly, with its error, at each of the `marks`. With many
-    levels, quantiles come from bins that widen away from each class's `typical` position.
+
+class Tally:
+    """Figures are computed when they are asked for. Every array has one value for each unit.
+
+    `first` is a round in memory. The mean positions may be known, or come from other rounds:
+    that is `means`. `floor` is an error of the chances that no number of draws removes.
     """
 
-    def __init__(self, classes: Ints, levels: int, typical: Floats, marks: Iterable[int]) -> None:
-        self.classes = classes
-        self.levels = levels
-        self.sizes = np.bincount(classes)
-        exact = levels <= EXACT_LEVELS
-        wanted = np.arange(1, levels) if exact else np.fromiter(marks, dtype=int)
-        self.at_marks = Bins(classes, np.union1d(wanted[(wanted > 0) & (wanted < levels)], levels))
-        origin = np.rint(self.pool(typical)).astype(int)
-        self.around = None if exact else Bins(classes, widening_steps(levels), origin)
-
-    def pool(self, per_unit: Floats) -> Floats:
-        return np.bincount(self.classes, per_unit) / self.sizes
-
-
-@dataclass(frozen=True)
-class Tally:
-    """Sums over batches of draws. Every public array has one value per unit."""
-
-    layout: Layout
-    means: Moments
-    at_marks: Moments
-    around: Floats | float
-
-    def __add__(self, other: Self) -> "Tally":
-        means, at_marks = self.means + other.means, self.at_marks + other.at_marks
-        return Tally(self.layout, means, at_marks, self.around + other.around)
+    def __init__(
+        self,
+        positions: Positions,
+        rounds: list[Round],
+        first: Round,
+        means: Estimate | list[Round] | None = None,
+        floor: float = 0.0,
+    ) -> None:
+        self.positions, self.rounds, self._first = positions, rounds, first
+        self.levels, self.classes = positions.levels, first.classes
+        self.draws = sum(own.draws for own in rounds)
+        self.asked: Statistics = {}  # what a closer tally should measure
+        self._means_from, self._floor = means or rounds, floor
+        self._chances: dict[int, Estimate] = {}
+        self._quantiles: dict[float, Ints] = {}
+        self._searched: list[Estimate] = []
 
     @property
-    def draws(self) -> int:
-        return self.means.draws
+    def tied(self) -> Ints:
+        """How many units each one's class has."""
+        return np.bincount(self.classes)[self.classes]
 
     @property
-    def batches(self) -> int:
-        return self.means.batches
+    def slack(self) -> float:
+        """`ERRORS`, widened because the errors are themselves estimated from batches."""
+        squares = np.square([float(own.draws) for own in self.rounds])
+        degrees = (len(self.rounds[-1].batches) - 1) * squares.sum() ** 2 / (squares @ squares)
+        return float(stdtrit(degrees, ndtr(ERRORS))) if degrees else ERRORS
 
     @property
     def mean(self) -> Floats:
-        return np.round(self.means.mean, 9)[self.layout.classes]
+        return np.round(self._means.mean, 9)
 
     @property
     def error(self) -> Floats:
-        """The Monte Carlo error of `mean`."""
-        return np.round(self.means.error, 9)[self.layout.classes]
-
-    def at_most(self, position: int) -> tuple[Floats, Floats]:
-        """P(position or better) and its Monte Carlo error; interpolated if it is not a mark."""
-        marks, classes = self.layout.at_marks.edges, self.layout.classes
-        if not 0 < position < self.layout.levels:
-            return np.full(len(classes), float(position > 0)), np.zeros(len(classes))
-        above = int(np.searchsorted(marks, position))
-        column = self.at_marks[:, above]
-        chance, error = column.mean, column.error
-        if marks[above] != position:
-            low_mark, low = (marks[above - 1], self.at_marks[:, above - 1]) if above else (0, None)
-            share = (position - low_mark) / (marks[above] - low_mark)
-            chance = share * chance + (1 - share) * (low.mean if low else 0)
-            error = np.maximum(error, low.error if low else 0)
-        return np.round(chance, 12).clip(0, 1)[classes], np.round(error, 12)[classes]
-
-    def cumulative(self) -> Floats:
-        """P(position <= m) as (units, marks)."""
-        return np.round(self.at_marks.mean, 12).clip(0, 1)[self.layout.classes]
-
-    def quantile(self, q: float) -> Ints:
-        """The smallest position r with P(position <= r) >= q."""
-        marks, around = self.layout.at_marks, self.layout.around
-        low, below, high, reached = _bracket(marks, self.at_marks.mean, q)
-        if around is not None:
-            # Both sets of counts are exact at their edges: interpolate between the closest.
-            other = _bracket(around, self._shares().cumsum(axis=1), q)
-            low, below = np.where(other[0] > low, other[:2], (low, below))
-            high, reached = np.where(other[2] < high, other[2:], (high, reached))
-        position = low + (high - low) * (q - ROUNDING - below) / (reached - below)
-        return np.asarray(np.ceil(position).astype(int)[self.layout.classes])
+        """The numerical error of `mean`."""
+        return np.round(self._means.error, 9)
 
     def mean_of(self, function: Callable[[Floats], Floats]) -> Floats:
-        """The mean of a smooth function of the position, where there are many levels."""
-        bins = self.layout.around
-        assert bins is not None
-        ends = np.clip(bins.edges + bins.origin[:, None], 0, self.layout.levels)
-        middles = (ends + np.hstack([ends[:, :1], ends[:, :-1]]) + 1) / 2
-        shares = self._shares()
-        middles += (self.means.mean - (shares * middles).sum(axis=1))[:, None]
-        values = function(np.where(shares > 0, middles, self.means.mean[:, None]))
-        return np.asarray((shares * values).sum(axis=1)[self.layout.classes])
+        """The mean of an elementwise function of the effect."""
+        return self._estimate({function: lambda chunk: function(chunk.rows)}, self.rounds).mean
+
+    def at_most(self, position: int, errors: float = 0) -> Floats:
+        """P(position or better), moved by so many numerical errors."""
+        if not 0 < position < self.levels:
+            return np.full(len(self.classes), float(position > 0))
+        if position not in self._chances:
+            name = type(self.positions), position
+            wanted: Statistics = {name: self.positions.at_most(np.array([position]))}
+            self._chances[position] = self._as_chance(self._estimate(wanted, self.rounds))
+        return self._moved(self._chances[position], errors, self.draws)
+
+    def quantile(self, q: float) -> Ints:
+        """The smallest position r with P(position <= r) >= q.
+
+        It agrees with every chance that was asked for, though those may rest on more draws.
+        """
+        if q not in self._quantiles:
+            self._quantiles[q] = self._search(q, self._kept if self._counted else [self._first])
+        found = self._quantiles[q]
+        for position, chance in self._chances.items():
+            reached = chance.mean >= q - ROUNDING
+            found = np.where(reached, found.clip(max=position), found.clip(min=position + 1))
+        return found
+
+    def close_quantile(self, q: float, errors: float = 0) -> Ints:
+        """The quantile on all the draws in memory, with the chances moved by so many errors."""
+        found = self._search(q, self._kept, errors)
+        if not errors:
+            self._quantiles[q] = found
+        return found
 
     def worth(self, units: Bools) -> float:
-        """How many independent draws would give these units' probabilities as precisely."""
-        rows = self.at_marks[np.unique(self.layout.classes[units])]
-        noise = float(np.square(np.round(rows.error, 12)).sum())
-        return float((rows.mean * (1 - rows.mean)).sum()) / noise if noise else np.inf
+        """How many independent draws would give these units' chances as precisely."""
+        chances = [*self._chances.values(), *self._searched]
+        noise = sum(float((own.error[units] ** 2 - self._floor**2).sum()) for own in chances)
+        spread = sum(float((own.mean * (1 - own.mean))[units].sum()) for own in chances)
+        return spread / noise if noise > 1e-20 else self.draws
 
-    def _shares(self) -> Floats:
-        return np.asarray(self.around / (self.draws * self.layout.sizes[:, None]))
+    @cached_property
+    def _means(self) -> Estimate:
+        if isinstance(self._means_from, Estimate):
+            return self._means_from
+        return self._estimate(mean_statistic(self.positions), self._means_from)
 
+    def _estimate(self, statistic: Statistics, rounds: list[Round]) -> Estimate:
+        self.asked |= statistic
+        each = [own.remember(statistic)[0] for own in rounds]
+        return Estimate.combined(each, [own.draws for own in rounds])
 
-def _bracket(bins: Bins, at_most: Floats, q: float) -> tuple[Ints, Floats, Ints, Floats]:
-    """Each class's last edge short of the share q, and the next, each with its share."""
-    first, row = np.argmax(at_most >= q - ROUNDING, axis=1), np.arange(len(at_most))
-    low = np.where(first > 0, bins.edges[first - 1] + bins.origin, 0)
-    below = np.where(first > 0, at_most[row, first - 1], 0)
-    return low, below, bins.edges[first] + bins.origin, at_most[row, first]
+    @cached_property
+    def _counted(self) -> bool:
+        """Whether chances are counts of draws, for want of conditional distributions."""
+        return next(iter(self._first.chunks(0))).given is None
 
+    @property
+    def _kept(self) -> list[Round]:
+        return [own for own in self.rounds if own.kept] or [self._first]
 
-class Batch:
-    """One batch of a tally, filled a chunk of draws at a time."""
+    def _as_chance(self, found: Estimate) -> Estimate:
+        error = np.hypot(found.error, self._floor)
+        return Estimate(np.round(found.mean, 12).clip(0, 1), np.round(error, 12))
 
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self.draws = 0
-        self.total: Floats = np.zeros(len(layout.classes))
-        self.at_marks: Floats | float = 0.0
-        self.around: Floats | float = 0.0
+    def _moved(self, chance: Estimate, errors: float, draws: int) -> Floats:
+        """Counts that all agree show no error, so they move as far as luck could explain."""
+        luck = np.sign(errors) * (1 - ndtr(-ERRORS) ** (1 / draws))
+        agreed = self._counted & (chance.mean % 1 == 0)
+        return chance.mean + np.where(agreed, luck, errors * chance.error)
 
-    def add(self, spans: Spans, positions: Floats | Ints) -> None:
-        """Count `spans`, and average `positions`, their unrounded values."""
-        layout = self.layout
-        self.draws += len(positions)
-        self.total += positions.sum(axis=0)
-        if len(layout.at_marks.edges) > 1:
-            self.at_marks += layout.at_marks.count(spans)
-        else:
-            self.at_marks += len(positions) * layout.sizes[:, None].astype(float)
-        if layout.around is not None:
-            self.around += layout.around.count(spans)
+    def _search(self, q: float, rounds: list[Round], errors: float = 0) -> Ints:
+        size, draws = len(self.classes), [own.draws for own in rounds]
+        last = Estimate(np.zeros(size), np.zeros(size))
 
-    def close(self) -> Tally:
-        layout, draws = self.layout, self.draws
-        at_most = np.cumsum(self.at_marks, axis=1) / (draws * layout.sizes[:, None])
-        means = Moments(layout.pool(self.total) / draws, draws)
-        return Tally(layout, means, Moments(at_most, draws), self.around)
+        def at_most(positions: Ints, units: Ints) -> Floats:
+            some = None if len(units) == size else units
+            statistic = self.positions.at_most(positions, some)
+            each = [own.measure([statistic], some)[0] for own in rounds]
+            chance = self._as_chance(Estimate.combined(each, draws))
+            last.mean[units], last.error[units] = chance.mean, chance.error
+            return self._moved(chance, errors, sum(draws))
+
+        ordered = self._ordered
+        start = pooled(
+            ordered[:, int(np.ceil((q - ROUNDING) * ordered.shape[1])) - 1], self.classes
+        )
+        quartiles = ordered[:, np.array([1, 3]) * ordered.shape[1] // 4]
+        spread = pooled(np.maximum(np.diff(quartiles)[:, 0] / 1.35, 0.5), self.classes)
+        if errors:
+            self._searched.append(last)
+        # Counts are exact for their draws, so the search for them goes to the very position.
+        close_enough = 0 if self._counted else self.positions.close_enough
+        return search(at_most, q, start, spread, self.levels, close_enough)
+
+    @cached_property
+    def _ordered(self) -> Floats:
+        """Each unit's drawn positions in rising order, from which the searches start."""
+        drawn = [self.positions.drawn(chunk).T for chunk in self._first]
+        ordered = np.hstack(drawn, dtype=np.float32)
+        ordered.sort()
+        return ordered

@@ -85,5 +85,5 @@ class Twins:
         for name, column in twin.data.units.info.items():
             table[info_title(name, table)] = pd.Series(column.to_numpy())
         # The figures are the fit's own, since a loaded fit shows those that were saved.
-        vars(twin).update(_table=table, _columns=fit._columns, looks=fit.looks)
+        vars(twin).update(_table=table, _columns=fit._columns, approximations=fit.approximations)
         return twin

@@ -14,7 +14,7 @@ from ermodel.models.league.population import Population
 from ermodel.models.league.spec import LeagueSpec, check_sizes
 from ermodel.ranks.measures import rankability
 from ermodel.results.fit import Fit
-from ermodel.sampling.posterior import PARAMETER_STREAM, Posterior
+from ermodel.sampling.posterior import PARAMETER_STREAM, sample
 from ermodel.tables import League
 
 POINTS = 50  # at which the centre is given, unless the user names sizes
@@ -93,7 +93,7 @@ class Centres(Fit):
             return None
         spec, data = self._league()
         spec = spec.with_centre("constant")
-        posterior = Posterior(spec.build(data), replace(self.settings, initial_values=()))
+        posterior = sample(spec.build(data), replace(self.settings, initial_values=()))
         return type(self)(data, spec, posterior)
 
     @cached_property

@@ -10,7 +10,6 @@ import pandas as pd
 
 from ermodel.arrays import Ints
 from ermodel.checks.alternatives import without
-from ermodel.decisions.settle import usual_cap
 from ermodel.errors import InputError, NotConvergedError
 from ermodel.models.base import Spec
 from ermodel.progress import progress
@@ -18,7 +17,7 @@ from ermodel.results.check import Check
 from ermodel.results.doubts import Moves, reversed_names
 from ermodel.results.fit import Fit
 from ermodel.results.funded import Funding, decide
-from ermodel.sampling.posterior import Posterior
+from ermodel.sampling.posterior import sample
 from ermodel.tables import Votes
 from ermodel.tables.wording import counted, listing
 
@@ -83,7 +82,7 @@ def tried_without_reversed(decisions: list[Funding]) -> list[Funding]:
 def _tried_without_reversed(decisions: list[Funding]) -> list[Funding]:
     fit = decisions[0].ranking
     votes, names = fit.data, reversed_names(fit.data)
-    if not (isinstance(votes, Votes) and names) or fit.posterior.final:
+    if not (isinstance(votes, Votes) and names) or fit.posterior.model.final:
         return decisions
     case = Case("", decisions, lambda: (*without(votes, *names), fit.spec))
     moved, figures = _outcome(case, None, insist=False)
@@ -127,7 +126,7 @@ def _outcome(case: Case, cap: float | None, insist: bool) -> tuple[pd.DataFrame,
     try:
         votes, kept, spec = case.make()
         settings = replace(fitted.settings, initial_values=(), quiet=True)
-        fit = Fit(votes, spec, Posterior(spec.build(votes), settings))
+        fit = Fit(votes, spec, sample(spec.build(votes), settings))
         fit.require_converged(insist)
     except (InputError, NotConvergedError) as error:
         why = str(error if isinstance(error, InputError) else fit.diagnostics)
@@ -154,7 +153,7 @@ def _again(decision: Funding, fit: Fit, kept: Ints, cap: float | None) -> pd.Dat
         places=stake.places and min(stake.places, int(stays.sum()) + len(stake.prefunded)),
         costs=list(compress(stake.costs, stays)),
     )
-    usual = min(REFIT_CAP, usual_cap(len(stays), power=2))
+    usual = min(REFIT_CAP, fit.posterior.stream.cap(len(stays)))
     rule = replace(decision._rule, cap=cap or usual)
     table = decide(stake, fit, np.searchsorted(kept, decision._rows[stays]), rule, None)._table
     return table.set_axis(kept[table.index])

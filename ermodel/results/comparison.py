@@ -41,16 +41,18 @@ def compare(ranking: Any, lines: list[tuple[Stake, Fit, Ints]], rule: Rule) -> C
 
 
 def _one_line(stake: Stake, fit: Fit, rows: Ints, rule: Rule) -> pd.DataFrame:
-    looks, places = fit.looks.among(rows), stake.places_left
+    approximations, places = fit.approximations.among(rows), stake.places_left
     rules = {
         "interval": rule,
         "interval on effects": replace(rule, on="effect"),
         "probability": Rule("probability", cap=rule.cap),
         "merit": replace(rule, rule="merit"),
     }
-    settled = {name: fund_places(looks, places, own) for name, own in rules.items()}
+    settled = {name: fund_places(approximations, places, own) for name, own in rules.items()}
     p_top = settled["probability"].groups.chance
-    averages = fit.tabulate(rows, looks.first.ranks, {})["rank_raw"].sort_index().to_numpy()
+    averages = (
+        fit.tabulate(rows, approximations.table.ranks, {})["rank_raw"].sort_index().to_numpy()
+    )
     chances = {name: outcome.groups.chance for name, outcome in settled.items()}
     chances["averages"] = by_order(averages, places)
     return pd.DataFrame([{"rule": name, **_figures(own, p_top)} for name, own in chances.items()])

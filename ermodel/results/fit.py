@@ -12,9 +12,10 @@ from ermodel.arrays import Arrays, Ints
 from ermodel.decisions.aside import SetAside
 from ermodel.errors import NotConvergedError
 from ermodel.models.base import Spec
-from ermodel.ranks.looks import Looks
-from ermodel.ranks.measures import EffectSummary, cumulative_probabilities
-from ermodel.ranks.tally import EXACT_LEVELS, Tally
+from ermodel.ranks.approximations import Approximations
+from ermodel.ranks.curves import rank_probabilities
+from ermodel.ranks.measures import EffectSummary
+from ermodel.ranks.tally import Tally
 from ermodel.results.result import Result
 from ermodel.results.table import ranked_table
 from ermodel.results.tree import posterior_tree, predictive_tree
@@ -81,25 +82,26 @@ class Fit(Result):
 
     def rank_probabilities(self, cumulative: bool = False) -> xr.DataArray:
         """P(rank = r), or P(rank <= r), with dimensions (unit, rank) and the best unit first."""
-        if len(self.data.units) <= EXACT_LEVELS:
-            chances = self.looks.first.ranks.cumulative()
-        else:
-            chances = cumulative_probabilities(self.looks.chunks(), self.posterior.classes)
-        if not cumulative:
-            chances[:, 1:] = np.diff(chances, axis=1).clip(0)
+        chances = rank_probabilities(self.approximations)
+        if cumulative:
+            chances = np.cumsum(chances, axis=1, out=chances).clip(max=1)
         order, names = self._table.index.to_numpy(), np.array(self.data.units.names)
         coords = {"unit": names[order], "rank": np.arange(1, len(order) + 1)}
         return xr.DataArray(chances[order], coords, name="probability")
 
     @cached_property
-    def looks(self) -> Looks:
-        """The tallies of ever more draws, which decisions go through until they are settled."""
-        return Looks(self.posterior)
+    def approximations(self) -> Approximations:
+        """Ever closer ones, which a decision goes through until it is settled."""
+        return Approximations(self.posterior.stream, self.settings.quiet)
 
     def require_converged(self, allow_unconverged: bool) -> None:
         if not (self.diagnostics.converged or allow_unconverged or self.settings.allow_unconverged):
             problems = "; ".join(self.diagnostics.problems)
-            more = "Sample for longer" if self.posterior.final else "Raise max_draws (--max-draws)"
+            more = (
+                "Sample for longer"
+                if self.posterior.model.final
+                else "Raise max_draws (--max-draws)"
+            )
             if diverges(self.posterior.chains.run):  # which no length of chain mends
                 more = "Choose a simpler model"
             raise NotConvergedError(
@@ -116,13 +118,13 @@ class Fit(Result):
 
     @cached_property
     def _columns(self) -> Arrays:
-        effects = EffectSummary(self.looks.first)
+        effects = EffectSummary(self.approximations.table)
         estimates = self.posterior.model.estimates(effects)
         return {**effects.columns(), **self.spec.columns(self.data), **estimates}
 
     @cached_property
     def _table(self) -> pd.DataFrame:
-        return self.tabulate(self.looks.units, self.looks.first.ranks, {})
+        return self.tabulate(self.approximations.units, self.approximations.table.ranks, {})
 
     @cached_property
     def _idata(self) -> xr.DataTree:

@@ -13,11 +13,11 @@ from ermodel.arrays import Arrays, Bools, Floats
 from ermodel.decisions import flags as rules
 from ermodel.decisions.flags import End, Named
 from ermodel.decisions.places import Places, count_places
-from ermodel.decisions.settle import settle, slack
+from ermodel.decisions.settle import settle
 from ermodel.errors import InputError, check_choice
 from ermodel.models.league.hierarchy import Hierarchy
 from ermodel.models.league.spec import LeagueSpec
-from ermodel.ranks.look import Focus, Look
+from ermodel.ranks.approximations import Approximation
 from ermodel.ranks.spans import average_ranks
 from ermodel.ranks.tally import Tally
 from ermodel.results.centres import Centres
@@ -102,7 +102,7 @@ class Naming(Decision):
     @cached_property
     def _table(self) -> pd.DataFrame:
         outcome = {f"p_{self.end}": self._chance, **self._marks}
-        return self.ranking.tabulate(self.ranking.looks.units, self._ranks, outcome)
+        return self.ranking.tabulate(self.ranking.approximations.units, self._ranks, outcome)
 
 
 class Flagging(Naming):
@@ -278,7 +278,11 @@ class Flags(Centres):
         self, end: End, count: int, threshold: float, cap: float | None, among: Bools | bool = True
     ) -> tuple[Tally, Named]:
         return self._settle(
-            end, count, lambda look: rules.by_chance(look.ranks, end, count, threshold), cap, among
+            end,
+            count,
+            lambda closer: rules.by_chance(closer.ranks, end, count, threshold),
+            cap,
+            among,
         )
 
     def _by_count(
@@ -290,31 +294,32 @@ class Flags(Centres):
             named = rules.by_count(places, 0 * places, model.classes, end, count)
             return self._settle(end, count, lambda _: named, cap, among)
 
-        def judge(look: Look) -> Named:
-            means = look.effects
-            return rules.by_count(means.mean, slack(means) * means.error, model.classes, end, count)
+        def judge(closer: Approximation) -> Named:
+            means = closer.effects
+            return rules.by_count(means.mean, means.slack * means.error, model.classes, end, count)
 
-        # Any mark among the effects keeps their means improving as the draws go on.
-        return self._settle(end, count, judge, cap, among, effects=(1,))
+        return self._settle(end, count, judge, cap, among)
 
     def _settle(
         self,
         end: End,
         count: int,
-        judge: Callable[[Look], Named],
+        judge: Callable[[Approximation], Named],
         cap: float | None,
         among: Bools | bool = True,
-        effects: tuple[int, ...] = (),
     ) -> tuple[Tally, Named]:
         """Only the units `among` can be named, and so only they need settling."""
 
-        def narrowed(look: Look) -> Named:
-            outcome = judge(look)
+        def narrowed(closer: Approximation) -> Named:
+            outcome = judge(closer)
             return Named(outcome.named & among, outcome.borderline & among)
 
-        focus = Focus(ranks=(rules.cut(end, count, len(self.data.units)),), effects=effects)
-        outcome, look = settle(self.looks.focused(focus, cap), narrowed, cap)
-        return look.ranks, outcome
+        def measured(closer: Approximation) -> Named:
+            rules.chance_at_end(closer.ranks, end, count)  # for the table, in the same pass
+            return judge(closer)
+
+        outcome, closer = settle(self.approximations, measured, cap)
+        return closer.ranks, outcome
 
     def _count(self, end: End, wanted: Any) -> int:
         units = len(self.data.units)

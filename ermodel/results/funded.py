@@ -93,12 +93,12 @@ class Funding(Award):
         line = self._settled.groups.line
         if self._rule.on == "rank":
             return line
-        return float(self._settled.look.lattice.effect(np.array(line)))
+        return float(self._settled.approximation.lattice.effect(np.array(line)))
 
     @property
     def draws(self) -> int:
         """How many draws it took to settle."""
-        return self._settled.look.ranks.draws
+        return self._settled.approximation.ranks.draws
 
     @property
     def chance_error(self) -> float:
@@ -118,10 +118,10 @@ class Funding(Award):
 
     @cached_property
     def _table(self) -> pd.DataFrame:
-        ranks, groups = self._settled.look.ranks, self._settled.groups
+        ranks, groups = self._settled.approximation.ranks, self._settled.groups
         costs = np.full(len(self._rows), self._stake.costs or np.nan, dtype=float)
         outcome: Arrays = {
-            "p_top": ranks.at_most(self.places)[0],
+            "p_top": ranks.at_most(self.places),
             **({} if self.budget is None and self._cost is None else {"cost": costs}),
             "group": groups.names,
             "chance": groups.chance,
@@ -192,9 +192,9 @@ def check_terms(offer: Offer, rule: Rule) -> None:
 
 
 def decide(stake: Stake, fit: Fit, rows: Ints, rule: Rule, cost: object) -> Funding:
-    looks = fit.looks.among(rows)
+    approximations = fit.approximations.among(rows)
     if stake.budget is None:
-        settled = fund_places(looks, stake.places_left, rule)
+        settled = fund_places(approximations, stake.places_left, rule)
     else:
-        settled = fund_budget(looks, stake.costs, stake.money_left, rule)
+        settled = fund_budget(approximations, stake.costs, stake.money_left, rule)
     return Funding(fit, rows, stake, rule, cost, settled)

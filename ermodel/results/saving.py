@@ -13,7 +13,7 @@ from ermodel.results.fit import Fit
 from ermodel.results.result import Result
 from ermodel.results.table import split_info
 from ermodel.results.tree import posterior_tree
-from ermodel.sampling.posterior import Posterior
+from ermodel.sampling.posterior import restore
 from ermodel.storage.staging import Location, located
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Saves(Fit, Savable):
     @classmethod
     def _restored(cls, saved: "SavedFit", quiet: bool, set_aside: SetAside) -> Self:
         settings = replace(saved.settings, quiet=quiet)
-        posterior = Posterior(saved.spec.build(saved.data), settings, saved.chains)
+        posterior = restore(saved.spec.build(saved.data), settings, saved.chains)
         ranking = cls(saved.data, saved.spec, posterior, set_aside)
         # Taken from the file, so that any release on any machine shows the same table.
         vars(ranking).update(_table=saved.table, _columns=saved.columns)
@@ -86,7 +86,7 @@ class Saves(Fit, Savable):
             for arrays in (chains.run.values, chains.run.stats)
         )
         fewer = replace(chains, run=replace(chains.run, values=values, stats=stats))
-        posterior = Posterior(self.posterior.model, self.settings, fewer)
+        posterior = replace(self.posterior, chains=fewer)
         return posterior_tree(posterior, posterior.parameters(), self.data.units)
 
 

@@ -95,7 +95,10 @@ def _rule(rule: Rule) -> list[str]:
 
 
 def _settling(rule: Rule, settled: Settled, noun: str) -> str:
-    borderline, draws = settled.groups.borderline.sum(), f"after {settled.look.ranks.draws:,} draws"
+    borderline, draws = (
+        settled.groups.borderline.sum(),
+        f"after {settled.approximation.ranks.draws:,} draws",
+    )
     if not borderline:
         return f"Settled {draws}."
     if rule.rule == "interval":

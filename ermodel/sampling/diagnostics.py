@@ -37,6 +37,7 @@ class Diagnostics:
     sampler: str
     chains: int
     rounds: tuple[Round, ...]
+    reason: str = ""  # why that sampler was chosen
 
     @property
     def converged(self) -> bool:

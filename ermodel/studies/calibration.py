@@ -19,8 +19,7 @@ from scipy.special import chdtrc
 from ermodel.api.panel import fit_panel
 from ermodel.arrays import Arrays, Floats, Ints
 from ermodel.checks.draws import thinned
-from ermodel.ranks.spans import rank
-from ermodel.ranks.tally import Batch, Layout, Tally
+from ermodel.ranks import curves
 from ermodel.studies.simulated import numbered
 from ermodel.studies.study import Arm, Scores, Study, beside
 
@@ -103,12 +102,14 @@ def score(call: Call, rng: np.random.Generator) -> Scores:
         tenth = np.sum(drawn[name] < value) * BINS // (KEPT + 1)
         scores |= {(name, each): 100.0 * (at == tenth) for at, each in enumerate(TENTHS)}
 
-    tally = _tally(every["theta"], ranking.posterior.classes[order])
-    at_most = np.pad(tally.cumulative(), ((0, 0), (1, 0)))
+    approximations, units = ranking.approximations, len(order)
+    at_most = curves.at_most(approximations, order, np.arange(units + 1))
     true_rank = np.argsort(np.argsort(-call.truth["theta"])) + 1
     for tail in (25, 5):
-        ends = tally.quantile(tail / 100), tally.quantile(1 - tail / 100)
-        figures = coverage(at_most, ends, true_rank, tail / 100)
+        low, high = (
+            approximations.table.ranks.quantile(q / 100)[order] for q in (tail, 100 - tail)
+        )
+        figures = coverage(at_most, (low, high), true_rank, tail / 100)
         scores |= {(f"{100 - 2 * tail}% ranks", name): v for name, v in figures.items()}
     return scores
 
@@ -152,12 +153,6 @@ def _readers(rng: np.random.Generator, proposals: int, assessors: int) -> Ints:
         readers = np.argsort(rng.random((proposals, assessors)))[:, :VOTES].ravel()
         if len(set(readers)) == assessors:
             return readers
-
-
-def _tally(theta: Floats, classes: Ints) -> Tally:
-    batch, spans = Batch(Layout(classes, len(classes), np.ones(len(classes)), ())), rank(theta)
-    batch.add(spans, spans.middle)
-    return batch.close()
 
 
 def _quantities(values: Arrays, averages: Floats) -> Arrays:

@@ -7,7 +7,7 @@ from ermodel.models.base import Model
 from ermodel.models.league.hierarchy import UnitData
 from ermodel.models.league.likelihoods import Normal
 from ermodel.ranks.spans import rank
-from ermodel.sampling.posterior import Posterior
+from ermodel.sampling.posterior import sample
 from ermodel.sampling.settings import Settings
 from ermodel.studies.simulated import Simulated
 
@@ -19,7 +19,7 @@ def draw_effects(model: Model, draws: int, rng: np.random.Generator) -> Floats:
     if model.sampler == "direct":
         return model.effects(model.independent(draws, rng), 1, rng)
     settings = Settings(seed=int(rng.integers(2**32)), draws=max(draws // 4, 500), quiet=True)
-    return model.effects(Posterior(model, settings).chains.run.flat(), 1, rng)
+    return model.effects(sample(model, settings).chains.run.flat(), 1, rng)
 
 
 def among_top(effects: Floats, count: int) -> Floats:

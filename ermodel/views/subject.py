@@ -10,8 +10,8 @@ import pandas as pd
 
 from ermodel.arrays import Floats, Ints
 from ermodel.errors import InputError
+from ermodel.ranks.approximations import Approximation
 from ermodel.ranks.curves import at_most
-from ermodel.ranks.look import Look
 from ermodel.ranks.tally import Tally
 from ermodel.results.draw import Draw
 from ermodel.results.fit import Fit
@@ -98,14 +98,16 @@ class Subject:
         return "converged" not in self.table or self.table["converged"].tolist()[0] is not False
 
     @property
-    def look(self) -> Look:
+    def approximation(self) -> Approximation:
         """The draws behind the table."""
         funding = isinstance(self.decision, Funding) and self.decision
-        return funding._settled.look if funding else self.fit.looks.first
+        return funding._settled.approximation if funding else self.fit.approximations.table
 
     @property
     def ranks(self) -> Tally:
-        return self.decision._ranks if isinstance(self.decision, Naming) else self.look.ranks
+        return (
+            self.decision._ranks if isinstance(self.decision, Naming) else self.approximation.ranks
+        )
 
     @cached_property
     def order(self) -> Ints:
@@ -114,7 +116,7 @@ class Subject:
 
     def at_most(self, places: Ints, grid: Ints) -> Floats:
         """P(rank <= r) as (places, grid)."""
-        return at_most(self.ranks, self.order[places], grid)
+        return at_most(self.approximation.source, self.order[places], grid)
 
     def boundary(self, on: str = "rank") -> Boundary | None:
         """The decision's cut, on the ranks or on the effects."""

@@ -30,7 +30,7 @@ def test_a_function_is_ranked_extended_and_decided_like_any_model(tmp_path):
     assert [r.action for r in ranking.diagnostics.rounds][:2] == ["start", "extend"]
     assert ranking.fund(2, cap=2000).table["chance"].sum() == pytest.approx(2)
 
-    sampler = copy(ranking.posterior._sampler)  # the same compiled code repeats its draws
+    sampler = copy(ranking.posterior.plan.sampler)  # the same compiled code repeats its draws
     sampler.settings = replace(ranking.settings, max_draws=40)
     first = converge(sampler).run.values["theta"]
     assert np.array_equal(ranking.idata["posterior"]["theta"][:, :40], -first)  # low is best

@@ -11,7 +11,7 @@ from ermodel.api.saved import load
 from ermodel.errors import InputError
 from ermodel.models.panel.own import OwnSpec
 from ermodel.results.ranking import Ranking
-from ermodel.sampling.posterior import Posterior
+from ermodel.sampling.posterior import restore
 from ermodel.studies.call import simulate_call
 from tests.calls import call, graded, panels, posterior
 
@@ -117,7 +117,7 @@ def test_a_model_of_one_s_own_has_all_but_leniency():
     fitted, spec = call(), OwnSpec("mine.py")
     chains = fitted.posterior.chains
     run = replace(chains.run, values={"theta": fitted.idata["posterior"]["theta"].to_numpy()})
-    draws = Posterior(spec.build(fitted.data), fitted.settings, replace(chains, run=run))
+    draws = restore(spec.build(fitted.data), fitted.settings, replace(chains, run=run))
     own = Ranking(fitted.data, spec, draws)
 
     assert own.assessors().table["leniency"].isna().all()

@@ -34,7 +34,9 @@ def swing():
 
 def set_settings(monkeypatch, ranking, **changes):
     """Refits take their settings from the fit."""
-    monkeypatch.setattr(ranking.posterior, "settings", replace(ranking.settings, **changes))
+    monkeypatch.setitem(
+        vars(ranking.posterior.plan), "settings", replace(ranking.settings, **changes)
+    )
 
 
 @pytest.mark.parametrize(
@@ -77,7 +79,6 @@ def test_the_rule_probability_reports_only_notable_changes_of_chance():
 
 def test_monte_carlo_noise_is_never_a_change(monkeypatch):
     """The same model again, with other random numbers and too few draws to settle."""
-    monkeypatch.setattr("ermodel.ranks.looks.MAX_REFINEMENTS", 0)
     monkeypatch.setattr("ermodel.checks.alternatives.FACTORS", {"wider": 1.0})
     brief = {"draws": 100, "min_ess": 0, "rhat_threshold": 2, "quiet": True}
     ranking = fit_panel(simulate_call(150).table, best="high", **brief)
@@ -116,7 +117,6 @@ def test_too_many_assessors_and_unknown_names_are_refused():
 
 @pytest.mark.parametrize("separate", [True, False])
 def test_panels_keep_their_own_lines(separate, monkeypatch):
-    monkeypatch.setattr("ermodel.ranks.looks.MAX_REFINEMENTS", 0)
     options = {"best": "high", "separate_panels": separate, "quiet": True}
     offer = {"places": {"A": 3, "B": 4}, "withdraw": "B/1", "cap": 1}
     found = fit_panel(panel_votes(), **options).influence(**offer, leave_out="A5")

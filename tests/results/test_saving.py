@@ -16,7 +16,7 @@ from ermodel.errors import InputError
 from ermodel.models.panel.own import OwnSpec
 from ermodel.results import saving
 from ermodel.results.ranking import Ranking
-from ermodel.sampling.posterior import Posterior
+from ermodel.sampling.posterior import restore
 from ermodel.studies.league import simulate_league
 from ermodel.studies.survey import simulate_survey
 from tests.calls import call, graded, panels, posterior, votes
@@ -57,8 +57,8 @@ def test_a_loaded_fit_gives_the_same_table_and_decisions(tmp_path, kind):
 def test_a_loaded_fit_repeats_further_draws_and_knows_the_costs(saved):
     loaded = load(saved, quiet=True)
     for number in range(3):
-        again, first = (next(own.posterior.batches(number, False)[0]()) for own in (loaded, call()))
-        np.testing.assert_array_equal(again, first)
+        each = (own.posterior.stream.batches(number, np.arange(20)) for own in (loaded, call()))
+        np.testing.assert_array_equal(*(next(batches[0]()).effects for batches in each))
     options = {"budget": 2e6, "cost": "amount"}
     assert loaded.fund(**options).record == call().fund(**options).record
     xr.testing.assert_identical(loaded.idata, call().idata)
@@ -67,7 +67,7 @@ def test_a_loaded_fit_repeats_further_draws_and_knows_the_costs(saved):
 def test_a_model_of_ones_own_is_saved_without_its_code_and_cannot_draw_more(tmp_path):
     data, chains = call().data, posterior(np.linspace(2, 0, 20), draws=200).posterior.chains
     model = OwnSpec("mine").build(data)
-    ranking = Ranking(data, OwnSpec("mine", print), Posterior(model, call().settings, chains))
+    ranking = Ranking(data, OwnSpec("mine", print), restore(model, call().settings, chains))
     ranking.save(tmp_path / "own.nc")
     loaded = load(tmp_path / "own.nc")
     assert loaded.spec == OwnSpec("mine", None)

@@ -52,9 +52,9 @@ def test_a_decision_that_the_user_insists_on_says_so_everywhere():
 
 def test_chains_start_where_they_are_told_to():
     starts = [{"s": s, "tau_proposal": 0.9} for s in (0.6, 0.7, 0.8, 0.9)]
-    sampler = fit(initial_values=starts, tune=0).posterior._sampler
+    sampler = fit(initial_values=starts, tune=0).posterior.plan.sampler
     points = sampler.start(np.random.default_rng(0))["points"]
-    assert np.allclose(sampler._density.values(points)["s"], [0.6, 0.7, 0.8, 0.9])
+    assert np.allclose(sampler._importance.density.values(points)["s"], [0.6, 0.7, 0.8, 0.9])
 
 
 @pytest.mark.parametrize(
@@ -132,10 +132,11 @@ def test_a_fast_sampler_that_cannot_mix_gives_way_to_nuts(monkeypatch):
             super().__init__(needed=0)
 
     monkeypatch.setattr("ermodel.sampling.metropolis._walk", sticky)
-    monkeypatch.setattr("ermodel.sampling.posterior.Nuts", Independent)
+    monkeypatch.setattr("ermodel.sampling.plan.Nuts", Independent)
     diagnostics = fit().diagnostics
     assert [r.draws for r in diagnostics.rounds] == [1000, 2000, 4000, 8000, 1000]
     assert (diagnostics.sampler, diagnostics.converged) == ("nuts", True)
+    assert diagnostics.reason == "the fast sampler mixed too slowly"
 
 
 def two_peaks(votes):

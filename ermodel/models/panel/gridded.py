@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from ermodel.arrays import Arrays, Floats
+from ermodel.arrays import Arrays
 from ermodel.models import noise
 from ermodel.models.panel.design import Design
 from ermodel.models.panel.grades import OrdinalGrades
 from ermodel.models.panel.ordinal import Ordinal
+from ermodel.models.panel.sampled import Sweep
 from ermodel.models.panel.spreads import Spreads, Variances
 
 NODES = np.linspace(-5.5, 5.5, 96)  # in units of τ_proposal
@@ -32,6 +33,7 @@ def suits_grid(design: Design, spreads: Spreads, grades: OrdinalGrades) -> bool:
 
 class Gridded(Ordinal):
     sampler = "metropolis"
+    repeats = 16
 
     def __init__(self, design: Design, spreads: Spreads, grades: OrdinalGrades) -> None:
         super().__init__(design, spreads, grades)
@@ -44,10 +46,6 @@ class Gridded(Ordinal):
         first, self.sizes = np.unique(self.classes, return_index=True, return_counts=True)[1:]
         self.counts = counts[first].reshape(len(first), -1)
         self.batch = 1 + 150_000 // (len(NODES) * max(self.counts.shape))
-
-    @property
-    def work(self) -> int:
-        return super().work // 4  # more sweeps, since the grid is paid once for them all
 
     def define(self) -> None:
         from ermodel.models.imports import pm, pt
@@ -66,7 +64,7 @@ class Gridded(Ordinal):
         narrowness = np.sqrt(1 + most_votes * variances.proposal / variances.of_pairs(1, 0))
         return bool(np.quantile(narrowness, 0.99) * (NODES[1] - NODES[0]) <= COARSEST)
 
-    def _sweeps(self, sampled: Arrays, rng: np.random.Generator) -> Iterator[tuple[Arrays, Floats]]:
+    def _sweeps(self, sampled: Arrays, rng: np.random.Generator) -> Iterator[Sweep]:
         """Start from a node. The first sweep smooths that into an exact draw of θ."""
         moved = np.diff(sampled["s"], prepend=np.nan) != 0  # a rejected step repeats its draw
         distinct = {name: values[moved] for name, values in sampled.items()}

@@ -1,11 +1,13 @@
 """The normal panel model with every effect integrated out, which leaves 2 to 5 spreads.
 
 Write X for the pairs' shared assessors, panels and grades, side by side, and V for the grades'
-covariance given the assessor and panel effects. X'V⁻¹X, plus those effects' prior precision, is
-a weighted sum of a few fixed matrices. Its Cholesky factor holds the marginal likelihood and
-the effects' conditional distribution, at a cost that does not grow with the number of votes.
+covariance given the assessor and panel effects. The Cholesky factor of X'V⁻¹X, plus those effects'
+prior precision, holds the marginal likelihood and the effects' conditional distribution.
+`Dense` and `Sparse` differ only in how they come by that factor.
 """
 
+from abc import abstractmethod
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from scipy import sparse
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.models import noise
+from ermodel.models.joint import JointNormal
 from ermodel.models.panel.base import PanelModel
 from ermodel.models.panel.design import Design
 from ermodel.models.panel.grades import Grades
@@ -22,85 +25,120 @@ from ermodel.models.panel.spreads import Spreads, Variances
 
 class Integrated(PanelModel):
     sampler = "metropolis"
+    jointly_normal = True
 
     def __init__(self, design: Design, spreads: Spreads, grades: Grades) -> None:
         super().__init__(design, spreads, grades)
         self.size = len(design.shared) + design.panels  # of the effects that the factor covers
-        self.batch = max(1, min(4096, 2_000_000 // (self.size + 1) ** 2))
+        self.is_assessor = np.arange(self.size) < len(design.shared)
 
         # Proposals with the same number of pairs of each kind share a pattern.
-        self.counts = np.zeros((design.proposals, len(design.kind_repeats)))
-        np.add.at(self.counts, (design.proposal, design.kind), 1)
+        counts = np.zeros((design.proposals, len(design.kind_repeats)))
+        np.add.at(counts, (design.proposal, design.kind), 1)
         self.patterns, self.pattern, self.pattern_sizes = np.unique(
-            self.counts, axis=0, return_inverse=True, return_counts=True
+            counts, axis=0, return_inverse=True, return_counts=True
         )
-        rows = _rows(design)
+        panels = _indicators(design.panel, design.panels)
+        assessors = _indicators(design.slot, len(design.shared))
+        grade = sparse.csr_array(design.grade[:, None])
+        self.x = sparse.hstack([assessors, panels[design.proposal], grade], format="csr")
         kinds = [design.kind == kind for kind in range(len(design.kind_repeats))]
+        # For each kind of pair: X'X, and each proposal's sum of the rows of X.
+        self.products = [self.x[k].T @ self.x[k] for k in kinds]
         self.totals = [
-            GroupSum(design.proposal[k], design.proposals).matrix @ rows[k] for k in kinds
+            GroupSum(design.proposal[k], design.proposals).matrix @ self.x[k] for k in kinds
         ]
-        self.terms = np.argwhere(self.patterns[:, :, None] * self.patterns[:, None, :]).T
-        is_assessor = np.arange(self.size) < len(design.shared)
-        self.matrices = np.array(
-            [(rows[kind].T @ rows[kind]).toarray() for kind in kinds]
-            + [self._cross_totals(*term) for term in self.terms.T]
-            + [np.diag([*is_assessor, 0]), np.diag([*~is_assessor, 0])]
-        ).reshape(-1, (self.size + 1) ** 2)
+        # The effects in X that are ranked along with θ.
+        self.credited = panels @ sparse.eye_array(
+            design.panels, self.size + 1, k=len(design.shared)
+        )
+        self.credited *= design.ranks_gamma
 
     def define(self) -> None:
-        from ermodel.models.imports import pm, pt
+        from ermodel.models.imports import pm
 
-        design, variances = self.design, self.spreads.define()
-        weights, conditional = self._precisions(variances)
-        diagonal = pt.diagonal(pt.linalg.cholesky(self._matrix(variances, pt)))
-        log_determinant = (
-            2 * pt.log(diagonal[:-1]).sum()
-            - (self.counts.sum(axis=0) * pt.log(weights)).sum()
-            + (self.pattern_sizes * pt.log(variances.proposal / conditional)).sum()
-            + len(design.shared) * pt.log(variances.assessor)
-            + design.panels * pt.log(variances.panel)
-            + design.extra_votes * pt.log(variances.vote)
-        )
-        misfit = diagonal[-1] ** 2 + design.scatter.sum() / variances.vote
-        pm.Potential("grades", -(log_determinant + misfit) / 2)
+        pm.Potential("grades", self._log_likelihood(self.spreads.define()))
 
     def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
-        theta, others = self._draw(self.spreads.given(sampled), repeats, rng)
-        return self.design.merit(theta, others[:, len(self.design.shared) :])
-
-    def spread(self, sampled: Arrays) -> Floats:
-        return sampled["tau_proposal"]
+        return np.concatenate([self.parameters(sampled, rng)["theta"] for _ in range(repeats)])
 
     def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
-        theta, others = self._draw(self.spreads.given(sampled), 1, rng)
+        variances = self.spreads.given(sampled)
+        others, (weights, conditional) = self._others(variances, rng), self._precisions(variances)
+        signs = np.column_stack([-others, np.ones(len(others))])
+        variance = conditional[:, self.pattern]
+        theta = variance * self._summed(weights, signs)
+        theta += np.sqrt(variance) * noise.normal(theta.shape, rng)
         nu, gamma = np.split(others, [len(self.design.shared)], axis=1)
         effects = {"theta": theta, "nu": nu, "gamma": gamma}
         return self._complete(sampled, effects, self.design.grade, rng)
 
-    def _draw(
-        self, variances: Variances, repeats: int, rng: np.random.Generator
-    ) -> tuple[Floats, Floats]:
-        """The proposals' effects, and those of the shared assessors and the panels."""
-        weights, conditional = self._precisions(variances)
-        draws, proposals = len(weights), self.design.proposals
-        factor = np.linalg.cholesky(self._matrix(variances, np))
-        whitened = factor[:, -1:, :-1] + noise.normal((draws, repeats, self.size), rng)
-        others = np.linalg.solve(factor[:, :-1, :-1].mT, whitened.mT).mT
+    @abstractmethod
+    def _log_likelihood(self, variances: Variances) -> Any: ...
 
-        signs = np.concatenate([-others, np.ones((draws, repeats, 1))], axis=2)
-        theta = noise.normal((draws, repeats, proposals), rng)
-        variance = conditional[:, None, self.pattern]
-        theta /= np.sqrt(variance)
-        for kind, totals in enumerate(self.totals):
-            weighted = (signs * weights[:, kind, None, None]).reshape(draws * repeats, -1)
-            theta += (totals @ weighted.T).T.reshape(theta.shape)
-        theta *= variance
-        return theta.reshape(-1, proposals), others.reshape(draws * repeats, self.size)
+    @abstractmethod
+    def _others(self, variances: Variances, rng: np.random.Generator) -> Floats:
+        """One draw of the shared assessors' and the panels' effects for each row of variances."""
 
     def _precisions(self, variances: Variances) -> tuple[Any, Any]:
         """The weight of each kind of pair, and for each pattern the variance of its θ."""
         weights = 1 / variances.of_pairs(self.design.kind_repeats, self.design.kind_private)
-        return weights, 1 / (1 / variances.proposal + weights @ self.patterns.T)
+        return weights, variances.proposal / (1 + variances.proposal * (weights @ self.patterns.T))
+
+    def _summed(self, weights: Floats, effects: Floats) -> Floats:
+        """For each row of `effects`, each proposal's weighted sum of X times that row."""
+        each = (totals @ (weights[:, [k]] * effects).T for k, totals in enumerate(self.totals))
+        return np.asarray(sum(each)).T
+
+    def _log_determinant(self, variances: Variances, xp: Any) -> Any:
+        """Of the grades' covariance, but for the factor's part and the panels' prior."""
+        design, weights = self.design, self._precisions(variances)[0]
+        shrinkage = xp.log1p(variances.proposal * (weights @ self.patterns.T))
+        return (
+            (self.pattern_sizes * shrinkage).sum()
+            - (np.bincount(design.kind) * xp.log(weights)).sum()
+            + len(design.shared) * xp.log(variances.assessor)
+            + design.extra_votes * xp.log(variances.vote)
+        )
+
+
+class Dense(Integrated):
+    """With few assessors the matrix is a weighted sum of fixed ones, factored in whole batches."""
+
+    def __init__(self, design: Design, spreads: Spreads, grades: Grades) -> None:
+        super().__init__(design, spreads, grades)
+        self.batch = max(1, min(4096, 500_000 // (self.size + 1) ** 2))
+        self.terms = np.argwhere(self.patterns[:, :, None] * self.patterns[:, None, :]).T
+        self.dense_totals = np.array([totals.toarray() for totals in self.totals])
+        self.matrices = np.array(
+            [products.toarray() for products in self.products]
+            + [self._cross_totals(*term) for term in self.terms.T]
+            + [np.diag([*self.is_assessor, 0]), np.diag([*~self.is_assessor, 0])]
+        ).reshape(-1, (self.size + 1) ** 2)
+
+    def joint(self, sampled: Arrays) -> Iterator[JointNormal]:
+        variances, credited = self.spreads.given(sampled), self.credited.toarray()
+        factors = np.linalg.cholesky(self._matrix(variances, np))
+        roots = np.linalg.inv(factors[:, :-1, :-1]).mT
+        weights, conditional = self._precisions(variances)
+        for k, variance in enumerate(conditional[:, self.pattern]):
+            loadings = credited - variance[:, None] * np.tensordot(weights[k], self.dense_totals, 1)
+            mean = loadings[:, :-1] @ (roots[k] @ factors[k, -1, :-1]) - loadings[:, -1]
+            yield JointNormal(mean, np.sqrt(variance), loadings[:, :-1], roots[k])
+
+    def _log_likelihood(self, variances: Variances) -> Any:
+        from ermodel.models.imports import pt
+
+        diagonal = pt.diagonal(pt.linalg.cholesky(self._matrix(variances, pt)))
+        log_determinant = self._log_determinant(variances, pt) + 2 * pt.log(diagonal[:-1]).sum()
+        log_determinant += self.design.panels * pt.log(variances.panel)
+        misfit = diagonal[-1] ** 2 + self.design.scatter.sum() / variances.vote
+        return -(log_determinant + misfit) / 2
+
+    def _others(self, variances: Variances, rng: np.random.Generator) -> Floats:
+        factor = np.linalg.cholesky(self._matrix(variances, np))
+        whitened = factor[:, -1, :-1] + noise.normal((len(factor), self.size), rng)
+        return np.linalg.solve(factor[:, :-1, :-1].mT, whitened[..., None])[..., 0]
 
     def _matrix(self, variances: Variances, xp: Any) -> Any:
         weights, conditional = self._precisions(variances)
@@ -114,12 +152,12 @@ class Integrated(PanelModel):
         return total.reshape((side, side) if total.ndim == 1 else (-1, side, side)) + corner
 
     def _cross_totals(self, pattern: int, one: int, other: int) -> Floats:
-        members = self.pattern == pattern
-        return np.asarray((self.totals[one][members].T @ self.totals[other][members]).toarray())
+        members = self.dense_totals[:, self.pattern == pattern]
+        return np.asarray(members[one].T @ members[other])
 
 
-def _rows(design: Design) -> Any:
-    """X, a row for each pair."""
-    shared = GroupSum(design.slot + 1, len(design.shared) + 1).matrix[1:].T
-    panels = GroupSum(design.panel[design.proposal], design.panels + 1).matrix[: design.panels].T
-    return sparse.hstack([shared, panels, sparse.csr_array(design.grade[:, None])], format="csr")
+def _indicators(group: Any, groups: int) -> Any:
+    """A row for each item, with a 1 in its group's column if it has one of those groups."""
+    inside = np.flatnonzero((group >= 0) & (group < groups))
+    entries = np.ones(len(inside)), (inside, group[inside])
+    return sparse.csr_array(entries, shape=(len(group), groups))

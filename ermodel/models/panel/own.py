@@ -35,7 +35,7 @@ class OwnSpec(VotesSpec):
 
 class Own(Model):
     sampler = "nuts"
-    conditional = False
+    repeats = 1
 
     def __init__(self, votes: Votes, name: str, function: Callable[..., Any] | None) -> None:
         self.classes = np.arange(len(votes.units))

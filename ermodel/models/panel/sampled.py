@@ -1,6 +1,6 @@
 """The normal panel model with the assessors' effects sampled by NUTS.
 
-For calls with many assessors, and for heterogeneous residuals. θ and γ are still integrated out.
+For heterogeneous residuals, and the very largest calls. θ and γ are still integrated out.
 """
 
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ import numpy as np
 from ermodel.arrays import Arrays, Bools, Floats, Ints
 from ermodel.models import noise
 from ermodel.models.base import Method
+from ermodel.models.draws import Draws, Normals
 from ermodel.models.panel.base import PanelModel
 from ermodel.models.panel.coordinates import normal_through
 from ermodel.models.panel.design import Design
@@ -21,11 +22,15 @@ from ermodel.models.panel.layers import GroupSum, Layers, Sums
 from ermodel.models.panel.spreads import Spreads, Variances
 from ermodel.tables.connections import linked_sets
 
+# The effects, the pairs' latent means that they were drawn from, and θ's distribution given those.
+Sweep = tuple[Arrays, Floats, Normals]
+
 PRIOR_VOTES = 4  # roughly what the prior on a leniency is worth
 
 
 class Sampled(PanelModel):
     sampler: Method = "nuts"
+    repeats = 32
 
     def __init__(self, design: Design, spreads: Spreads, grades: Grades) -> None:
         super().__init__(design, spreads, grades)
@@ -55,33 +60,35 @@ class Sampled(PanelModel):
             pm.Potential("repeated_votes", -within.sum() / 2)
 
     def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
-        sweeps = islice(self._sweeps(sampled, rng), repeats)
-        merits = [self.design.merit(effects["theta"], effects["gamma"]) for effects, _ in sweeps]
-        return np.ascontiguousarray(np.concatenate(merits))
+        return self.draws(sampled, repeats, rng).effects.reshape(-1, self.design.proposals)
+
+    def draws(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Draws:
+        effects, means, merit = [], [], self.design.merit
+        for drawn, _, given in islice(self._sweeps(sampled, rng), repeats):
+            effects.append(merit(drawn["theta"], drawn["gamma"]))
+            means.append(merit(given.mean, drawn["gamma"]))
+        return Draws(np.array(effects), Normals(np.array(means), given.sd))
 
     def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
-        return self._complete(sampled, *next(self._sweeps(sampled, rng)), rng)
+        effects, pair_means, _ = next(self._sweeps(sampled, rng))
+        return self._complete(sampled, effects, pair_means, rng)
 
-    def _sweeps(self, sampled: Arrays, rng: np.random.Generator) -> Iterator[tuple[Arrays, Floats]]:
-        """Gibbs steps from each sampled draw, at its spreads: a draw for a fraction of NUTS's cost.
-
-        Each gives the effects, and the pairs' latent means that they were drawn from.
-        """
+    def _sweeps(self, sampled: Arrays, rng: np.random.Generator) -> Iterator[Sweep]:
+        """Gibbs steps from each sampled draw, at its spreads: a draw for a fraction of NUTS's cost."""
         design, variances = self.design, self.spreads.given(sampled)
         weights = 1 / self._pair_variances(variances)
         layers = Layers(self.sums, weights, variances)
-        draws = len(weights)
+        draws, sd = len(weights), np.sqrt(layers.proposal_variance)
         effects = {"nu": np.zeros((draws, 0)), "gamma": np.zeros((draws, 1)), **sampled}
         nu_variance = None
         while True:
             means, offsets = self._pair_means(sampled, effects, variances, rng)
-            theta, gamma = layers.effects(
-                means - offsets - self._of_pairs(effects["nu"]),
-                noise.normal((draws, design.proposals), rng),
-                noise.normal((draws, max(design.panels, 1)), rng),
-            )
+            for_gamma = noise.normal((draws, max(design.panels, 1)), rng)
+            rest = means - offsets - self._of_pairs(effects["nu"])
+            centres, gamma = layers.effects(rest, 0, for_gamma)
+            theta = centres + sd * noise.normal(centres.shape, rng)
             effects = {"theta": theta, "gamma": gamma, "nu": effects["nu"]}
-            yield effects, means
+            yield effects, means, Normals(centres, sd)
 
             if nu_variance is None:
                 nu_variance = 1 / (1 / variances.assessor + self.sums.by_slot(weights)[:, 1:])

@@ -13,10 +13,11 @@ from ermodel.models.panel.design import Design, group_means
 from ermodel.models.panel.gaps import PanelGaps
 from ermodel.models.panel.grades import Grades, OrdinalGrades
 from ermodel.models.panel.gridded import Gridded, suits_grid
-from ermodel.models.panel.integrated import Integrated
+from ermodel.models.panel.integrated import Dense
 from ermodel.models.panel.ordinal import Ordinal
 from ermodel.models.panel.priors import Bounds, Priors, PriorsFrom
 from ermodel.models.panel.sampled import Sampled
+from ermodel.models.panel.sparse import Sparse
 from ermodel.models.panel.spreads import Spreads
 from ermodel.models.tied import Tied
 from ermodel.tables import Best, Votes
@@ -33,7 +34,8 @@ POOLING = {
     "keep": "A gap in their grades is kept: it is put down to their proposals, but for what "
     "their assessors' leniency explains.",
 }
-MAX_INTEGRATED = 300  # shared assessors and panels; beyond, their dense factor is slower than NUTS
+MOST_DENSE = 48  # shared assessors and panels, for a factorisation at every step of a chain
+MOST_CORE = 5_000  # assessors who stay linked after sparse elimination; beyond, NUTS is faster
 
 
 class VotesSpec:
@@ -89,10 +91,13 @@ class PanelSpec(VotesSpec):
         if ordinal:
             parts = design, spreads, OrdinalGrades(design)
             return Gridded(*parts) if suits_grid(*parts) and not raised else Ordinal(*parts)
-        few = len(design.shared) + design.panels <= MAX_INTEGRATED
-        return (Integrated if few and not heterogeneous else Sampled)(
-            design, spreads, Grades(design)
-        )
+        normal = design, spreads, Grades(design)
+        if heterogeneous:
+            return Sampled(*normal)
+        if len(design.shared) + design.panels <= MOST_DENSE:
+            return Dense(*normal)
+        model = Sparse(*normal)
+        return model if model.elimination.core <= MOST_CORE else Sampled(*normal)
 
     def describe(self, data: Votes) -> list[str]:
         if np.ptp(data.grade) == 0:

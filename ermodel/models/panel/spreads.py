@@ -45,15 +45,7 @@ class Spreads:
         """Add the priors to the current PyMC model. `latent` is for ordinal grades."""
         from ermodel.models.imports import pm, pt
 
-        bounds, noise = self.bounds, "s" if self.merged else "sigma"
-        ranges = {"tau_proposal": (0.0, bounds.tau_proposal), **self._panel_range()}
-        if not (self.merged or self.heterogeneous):
-            ranges["tau_assessor"] = 0.0, bounds.tau_assessor
-        if self.has_tau_view:
-            ranges["tau_view"] = 0.0, bounds.tau_assessor
-        if not self.heterogeneous:
-            ranges[noise] = bounds.floor, self.noise.diagonal if self.merged else bounds.sigma
-
+        ranges, noise = self._ranges(), "s" if self.merged else "sigma"
         free = {}
         if twin := self._twin_of_noise():
             (floor, most), (_, other) = ranges.pop(noise), ranges.pop(twin)
@@ -102,6 +94,25 @@ class Spreads:
         s = sampled["s"]
         angle = rng.uniform(*self.noise.arc(s, np))
         return {"sigma": s * np.cos(angle), "tau_assessor": s * np.sin(angle)}
+
+    def extremes(self) -> tuple[Variances, Variances]:
+        """The least and the most that the priors allow of each variance."""
+        ranges = self._ranges().items()
+        least, most = ({name: ends[end] for name, ends in ranges} for end in (0, 1))
+        return self._variances(least, np), self._variances(most, np)
+
+    def _ranges(self) -> dict[str, tuple[float, float]]:
+        bounds = self.bounds
+        ranges = {"tau_proposal": (0.0, bounds.tau_proposal), **self._panel_range()}
+        if not (self.merged or self.heterogeneous):
+            ranges["tau_assessor"] = 0.0, bounds.tau_assessor
+        if self.has_tau_view:
+            ranges["tau_view"] = 0.0, bounds.tau_assessor
+        if self.merged:
+            ranges["s"] = bounds.floor, self.noise.diagonal
+        elif not self.heterogeneous:
+            ranges["sigma"] = bounds.floor, bounds.sigma
+        return ranges
 
     def _panel_range(self) -> dict[str, tuple[float, float]]:
         return {"tau_panel": (0.0, self.bounds.tau_panel)} if self.pooled else {}

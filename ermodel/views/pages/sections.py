@@ -123,7 +123,7 @@ def _design(design: Coverage) -> Block:
 
 def _parameters(fit: Any) -> Block:
     table, settings = evidence.summarise(evidence.series(fit)), fit.settings
-    own_model = not fit.posterior.model.conditional
+    own_model = fit.posterior.model.repeats == 1
     names = [
         name if count == 1 else f"{name} (worst of {count})"
         for name, count in table.pop("elements").items()

@@ -71,7 +71,7 @@ def ranks(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
 
 def effects(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
     marks.title(sheet, "Effects and their uncertainty", subject)
-    summary, width = EffectSummary(subject.look), _width(subject, "effect")
+    summary, width = EffectSummary(subject.approximation), _width(subject, "effect")
     inner = [summary.quantile(q)[subject.order] for q in _ends(width)]
     outer = [subject["effect_low"], subject["effect_high"]]
     bars = Intervals(subject["effect"], outer, inner, subject.groups, width)

@@ -5,20 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import stdtrit
 
 from ermodel.arrays import Floats
 
 LogDensity = Callable[[Floats], Floats]
 
 FEWEST_ADAPTATIONS, MOST_ADAPTATIONS = 2, 8
+SLICES, MOST_SLICED = 5, 6  # the parts along a ridge, and the most parameters for which they pay
+EVEN_ENOUGH = 1.6  # the heaviest weight over a usual one, up to which one part will do
 GOOD_ENOUGH = 0.2  # what the weighted draws are worth, as a share of their number
-LEAST_SHARE = 0.1  # of the proposals, for each peak
+LEAST_SHARE = 0.1  # of the candidates, for each peak
 ADAPTATION_DRAWS = 100  # for each parameter
 
 
 @dataclass(frozen=True)
-class Proposal:
-    """A Student-t for each peak of the posterior; nearly always there is one."""
+class Envelope:
+    """A mixture of Student-t's. It has a part for each peak, or several along a bent ridge."""
 
     shares: Floats  # (peaks,)
     centres: Floats  # (peaks, size)
@@ -35,6 +38,21 @@ class Proposal:
         normal *= widen * np.sqrt(self.degrees / rng.chisquare(self.degrees, (count, 1)))
         return np.asarray(self.centres[peak] + np.einsum("nij,nj->ni", self.roots[peak], normal))
 
+    def placed(self, uniform: Floats) -> tuple[Floats, Floats]:
+        """Points for rows of uniform numbers, one more than the size, and their log density.
+
+        Each axis has a t of its own, which keeps an even set of rows as even as it can be.
+        """
+        degrees = max(5, self.centres.shape[1])
+        roots = self.roots * 1.15 * np.sqrt(1 - 2 / degrees)
+        peak = np.searchsorted(self.shares.cumsum()[:-1], uniform[:, -1])
+        steps = stdtrit(degrees, uniform[:, :-1].clip(1e-12, 1 - 1e-12))
+        points = self.centres[peak] + np.einsum("nij,nj->ni", roots[peak], steps)
+        gaps = np.linalg.inv(roots) @ (points - self.centres[:, None]).mT
+        fall = (degrees + 1) / 2 * np.log1p(np.square(gaps) / degrees).sum(axis=1)
+        height = np.log(self.shares) - np.linalg.slogdet(roots)[1]
+        return points, np.logaddexp.reduce(height[:, None] - fall, axis=0)
+
     def log_density(self, points: Floats) -> Floats:
         """Up to a constant."""
         return np.asarray(np.logaddexp.reduce(self.log_parts(points), axis=0))
@@ -47,7 +65,7 @@ class Proposal:
         return np.asarray(height[:, None] - (self.degrees + points.shape[1]) / 2 * fall)
 
 
-def fit_proposal(density: LogDensity, size: int, rng: np.random.Generator) -> Proposal:
+def fit_envelope(density: LogDensity, size: int, rng: np.random.Generator) -> Envelope:
     """Start from the peaks and their curvature, then match the moments of weighted draws."""
     first = _mode(density, np.zeros(size))
     widths = _widths(density, first)
@@ -55,21 +73,54 @@ def fit_proposal(density: LogDensity, size: int, rng: np.random.Generator) -> Pr
     roots = [_root_from_curvature(density, first, widths)]
     roots += [_root_from_curvature(density, mode, _widths(density, mode)) for mode in others]
     shares = np.full(len(roots), 1 / len(roots))
-    proposal = Proposal(shares, np.array([first, *others]), np.array(roots))
+    envelope = Envelope(shares, np.array([first, *others]), np.array(roots))
+    envelope = _refined(density, envelope, rng)
+    if others or size > MOST_SLICED:
+        return envelope
+    wide = Envelope(envelope.shares, envelope.centres, 1.5 * envelope.roots)
+    points, weights = _weighted(density, wide, 2 * ADAPTATION_DRAWS * (size + 1), rng)
+    usual = weights * np.exp(wide.log_density(points) - envelope.log_density(points))
+    if usual.max() < EVEN_ENOUGH * np.average(usual, weights=weights):
+        return envelope
+    return _refined(density, _sliced(envelope, points, weights), rng)
+
+
+def _weighted(
+    density: LogDensity, envelope: Envelope, count: int, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    points = envelope.draw(count, rng)
+    log_weights = density(points) - envelope.log_density(points)
+    return points, np.exp(log_weights - log_weights.max())
+
+
+def _refined(density: LogDensity, envelope: Envelope, rng: np.random.Generator) -> Envelope:
+    """The envelope after adapting it to weighted draws."""
+    parts, size = envelope.centres.shape
     for done in range(1, MOST_ADAPTATIONS + 1):
-        points = proposal.draw(ADAPTATION_DRAWS * (size + 1) * len(roots), rng)
-        log_weights = density(points) - proposal.log_density(points)
-        weights = np.exp(log_weights - log_weights.max())
-        proposal = _adapted(proposal, points, weights)
+        count = ADAPTATION_DRAWS * (size + 1) * min(parts, 3)
+        points, weights = _weighted(density, envelope, count, rng)
+        shares = np.exp(envelope.log_parts(points) - envelope.log_density(points))
+        envelope = _adapted(envelope, points, shares * weights)
         if done >= FEWEST_ADAPTATIONS and _worth(weights) >= GOOD_ENOUGH * len(points):
             break
-    return proposal
+    return envelope
 
 
-def _adapted(proposal: Proposal, points: Floats, weights: Floats) -> Proposal:
-    parts = np.exp(proposal.log_parts(points) - proposal.log_density(points)) * weights + 1e-100
+def _sliced(envelope: Envelope, points: Floats, weights: Floats) -> Envelope:
+    """Several parts along the longest axis, which can follow a ridge that bends."""
+    (centre,), (root,) = envelope.centres, envelope.roots
+    along = (points - centre) @ np.linalg.svd(root)[0][:, 0]
+    cuts = np.quantile(along, np.arange(1, SLICES) / SLICES, weights=weights, method="inverted_cdf")
+    inside = np.searchsorted(cuts, along) == np.arange(SLICES)[:, None]
+    copies = (np.repeat(own[None], SLICES, axis=0) for own in (np.ones(()), centre, root))
+    return _adapted(Envelope(*copies), points, inside * weights)
+
+
+def _adapted(envelope: Envelope, points: Floats, weights: Floats) -> Envelope:
+    """Each part moved towards the points, under its own row of `weights`."""
+    parts = weights + 1e-100
     centres, roots = [], []
-    for own, centre, root in zip(parts, proposal.centres, proposal.roots, strict=True):
+    for own, centre, root in zip(parts, envelope.centres, envelope.roots, strict=True):
         # A few heavy weights say little about the shape, so they move it only part of the way.
         trust = _worth(own) / (_worth(own) + 5 * len(centre))
         mean = np.average(points, axis=0, weights=own)
@@ -77,7 +128,7 @@ def _adapted(proposal: Proposal, points: Floats, weights: Floats) -> Proposal:
         centres.append(trust * mean + (1 - trust) * centre)
         roots.append(np.linalg.cholesky(trust * scatter + (1 - trust) * root @ root.T))
     shares = np.maximum(parts.sum(axis=1) / parts.sum(), LEAST_SHARE)
-    return Proposal(shares / shares.sum(), np.array(centres), np.array(roots))
+    return Envelope(shares / shares.sum(), np.array(centres), np.array(roots))
 
 
 def _worth(weights: Floats) -> float:
@@ -88,7 +139,7 @@ def _other_slopes(density: LogDensity, mode: Floats, widths: Floats) -> list[Flo
     """Points far along the axes where the density rises again, to a height that matters.
 
     A spread can have two peaks: precise units that agree, and noisy ones that do not. All chains
-    share one proposal, so R-hat would not show a peak that it lacks.
+    share one envelope, so R-hat would not show a peak that it lacks.
     """
     reach = np.geomspace(1, 3000, 20)
     axes = np.vstack([np.diag(widths), -np.diag(widths)])

@@ -1,0 +1,114 @@
+"""A rule with few nodes for integrating over a model's spreads, since each costs a factorisation.
+
+The nodes are the first points of a Sobol sequence. Their weights are adjusted until they have the
+moments of a much longer stretch, which costs only evaluations of the density. The nodes are doubled
+until that changes nothing that matters, and are then thinned to the few that give the same figures.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from math import comb
+
+import numpy as np
+from scipy.optimize import nnls
+from scipy.special import ndtr
+
+from ermodel.arrays import Floats, Ints
+from ermodel.models.base import Model
+from ermodel.models.joint import JointNormal
+from ermodel.progress import Report
+from ermodel.sampling.importance import Importance, fixed_rng
+
+FEWEST_NODES, MOST_NODES = 16, 1024
+FEWEST_POINTS, POINTS_PER_NODE = 4096, 32
+NODES_PER_MOMENT, MOST_DEGREE = 3, 4
+MOST_WORK = 1e11  # the cube of a factor's size, over all nodes; but two rules are always compared
+WATCHED = 32  # units on which two rules are compared
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    normals: list[JointNormal]
+    weights: Floats
+    rank_error: float  # of an expected rank, as a share of the number of units
+    chance_error: float
+
+
+def find_nodes(model: Model, importance: Importance, report: Report) -> Nodes:
+    size, take = len(model.classes), importance.even_points(fixed_rng())
+    watched = np.unique(np.linspace(0, size - 1, WATCHED).astype(int))
+    laxity = np.clip(size / 100, 1, 5)
+    goals = np.array([max(1e-3 / size, 1e-5 * laxity), *[2e-4 * np.sqrt(laxity)] * 2])
+    rows, weights = take(FEWEST_POINTS)
+    (first,) = model.joint({name: own[[weights.argmax()]] for name, own in rows.items()})
+    most = np.clip(MOST_WORK / (len(first.root) ** 3 + 1), 2 * FEWEST_NODES, MOST_NODES)
+    count = FEWEST_NODES if size > 1000 or most < MOST_NODES else 4 * FEWEST_NODES
+    marks, figures, earlier = _marks(first.take(watched)), [], np.inf
+    gaps = np.zeros(len(goals))
+    while True:
+        if len(weights) < count * POINTS_PER_NODE:
+            more, more_weights = take(len(weights))
+            rows = {name: np.append(own, more[name]) for name, own in rows.items()}
+            weights = np.append(weights, more_weights)
+        for node in model.joint({name: own[len(figures) : count] for name, own in rows.items()}):
+            report(f"Integrating over the spreads at {count} nodes", len(figures) / count)
+            figures.append(_figures(node, watched, marks))
+        moments = _moments(np.array(list(rows.values())), weights / weights.sum(), count)
+        adjusted = _adjusted(weights[:count], moments)
+        found = np.tensordot(adjusted, figures, 1)
+        # Two rules can agree by luck, so a gap is not believed to shrink more than threefold.
+        gaps = np.maximum(np.abs(found - earlier).max(axis=1), np.nan_to_num(gaps, posinf=0) / 3)
+        if (gaps <= goals).all() or 2 * count > most:
+            break
+        count, earlier = 2 * count, found
+    scaled = (np.array(figures) - found) / goals[:, None]
+    thinned = _thinned(adjusted, scaled.reshape(count, -1), moments[: 1 + len(rows)])
+    used = np.flatnonzero(thinned)
+    normals = list(model.joint({name: own[used] for name, own in rows.items()}))
+    # The finer rule's error is at most about its distance from the coarser: two standard errors.
+    return Nodes(normals, thinned[used], gaps[0] / 2, gaps[1:].max() / 2)
+
+
+def _marks(node: JointNormal) -> Floats:
+    """Near each effect's quartiles, where a funding line would put it in doubt."""
+    return node.mean + np.outer([-0.7, 0.7], np.sqrt(node.variance))
+
+
+def _figures(node: JointNormal, units: Ints, marks: Floats) -> Floats:
+    """Expected ranks as shares, and the chances of passing the marks."""
+    some = node.take(units)
+    chances = ndtr((some.mean - marks) / np.sqrt(some.variance))
+    return np.vstack([some.expected_ranks() / len(units), chances])
+
+
+def _moments(spreads: Floats, weights: Floats, count: int) -> Floats:
+    """Polynomials that are orthonormal over all points, at the first `count` of them."""
+    x = spreads**2 / (spreads**2 + (spreads @ weights)[:, None] ** 2)  # bounded, like a shrinkage
+    x -= (x @ weights)[:, None]
+    x = np.linalg.inv(np.linalg.cholesky((x * weights) @ x.T)) @ x
+    powers: dict[tuple[int, ...], Floats] = {(): np.ones(len(weights))}
+    for degree in range(1, MOST_DEGREE + 1):
+        if degree == 1 or NODES_PER_MOMENT * comb(len(x) + degree, degree) <= count:
+            for term in combinations_with_replacement(range(len(x)), degree):
+                powers[term] = powers[term[:-1]] * x[term[-1]]
+    values = np.array(list(powers.values()))
+    return np.linalg.solve(np.linalg.cholesky((values * weights) @ values.T), values[:, :count])
+
+
+def _adjusted(weights: Floats, moments: Floats) -> Floats:
+    """Weights near these, and none negative, under which all but the first polynomial average 0."""
+    weights, unit = weights / weights.sum(), np.eye(len(moments))
+    for _ in range(4):
+        products = (moments * weights) @ moments.T + 1e-4 * unit
+        step = np.linalg.solve(products, unit[0] - moments @ weights)
+        weights = (weights * (1 + step @ moments)).clip(0)
+    return np.asarray(weights / weights.sum())
+
+
+def _thinned(weights: Floats, figures: Floats, moments: Floats) -> Floats:
+    """Weights, most of them 0, that keep the moments and each way in which the figures vary."""
+    _, strengths, ways = np.linalg.svd(figures * weights[:, None] ** 0.5, full_matrices=False)
+    strong = strengths > 0.1
+    kept = np.vstack([moments, ways[strong] @ figures.T / strengths[strong, None]])
+    found = weights * nnls(kept * weights, kept @ weights, maxiter=100 * len(kept))[0]
+    return np.asarray(found / found.sum())

@@ -1,0 +1,116 @@
+"""What ranks are computed from: numbered rounds of draws, the same whenever they are asked for."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from ermodel.arrays import Arrays, Floats, Ints
+from ermodel.models.base import Model
+from ermodel.models.draws import Draws
+from ermodel.sampling.importance import Importance, fixed_rng
+
+Batch = Callable[[], Iterator[Draws]]
+
+BATCHES = 16  # in a round
+CHUNK = 100_000  # values drawn at once, to stay in the cache
+CHUNK_ROWS = 32  # but enough draws to stratify
+FIRST_VALUES = 400_000  # in round 0, from which quantiles are searched
+MOST_VALUES = 400_000_000  # in all rounds together
+
+
+class Stream(ABC):
+    """Each round is a list of independent batches, and a stage is the rounds that count together.
+
+    Unless a subclass says otherwise, no seed plays a part, and each round doubles the draws.
+    """
+
+    seeded = False
+    fewest = 16  # draws in a batch
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.classes = model, model.classes
+
+    @property
+    def floor(self) -> float:
+        """The error of a probability that no number of draws removes."""
+        return 0.0
+
+    def cap(self, units: int) -> float:
+        """How many independent draws' worth settling may spend by default.
+
+        That parts a chance from a threshold that is 0.001 away, or at 3,000 units 0.003.
+        """
+        return 1e7 * min(1, 1000 / units)
+
+    def rounds(self, stage: int) -> range:
+        """Those of a stage; none if there can be no such stage."""
+        spent = self.draws(stage + 1) * len(self.classes)
+        return range(stage + 1 if spent <= MOST_VALUES or stage == 0 else 0)
+
+    def is_cheap(self, stage: int) -> bool:
+        """Whether the stage may be drawn for a table or a plot, and not only for a decision."""
+        return bool(self.rounds(stage))
+
+    def draws(self, number: int) -> int:
+        wanted = np.clip(FIRST_VALUES / len(self.classes) / BATCHES, self.fewest, 512)
+        return int(BATCHES * 2 ** (int(np.log2(wanted)) + max(number - 1, 0)))
+
+    def batches(self, number: int, units: Ints) -> list[Batch]:
+        return [partial(self._batch, number, batch, units) for batch in range(BATCHES)]
+
+    def marginals(self, units: Ints) -> Draws | None:
+        """Each effect's own distribution, if it is known exactly."""
+        return None
+
+    def expected_ranks(self, units: Ints) -> tuple[Floats, float] | None:
+        """The expected ranks and their error, if there is a closed form."""
+        return None
+
+    @abstractmethod
+    def _batch(self, number: int, batch: int, units: Ints) -> Iterator[Draws]: ...
+
+    def _given_rows(
+        self, rows: Arrays, weights: Floats, repeats: int, units: Ints, rng: np.random.Generator
+    ) -> Iterator[Draws]:
+        """`repeats` draws of the effects for each row of sampled values."""
+        for part in chunked(self.model, len(weights), repeats):
+            draws = self.model.draws({name: v[part] for name, v in rows.items()}, repeats, rng)
+            draws = Draws(draws.effects, draws.given, weights[part])
+            yield draws if len(units) == len(self.classes) else draws.take(units)
+
+
+class Weighted(Stream):
+    """The sampled values are integrated over evenly placed points, weighted by their density."""
+
+    def __init__(self, model: Model, importance: Importance) -> None:
+        super().__init__(model)
+        self.importance, self.fewest = importance, 32
+
+    def _batch(self, number: int, batch: int, units: Ints) -> Iterator[Draws]:
+        rng, draws = fixed_rng(number, batch), self.draws(number) // BATCHES
+        repeats = min(self.model.repeats, draws // self.fewest)
+        rows, weights = self.importance.even_points(rng)(draws // repeats)
+        return self._given_rows(rows, weights, repeats, units, rng)
+
+    def batches(self, number: int, units: Ints) -> list[Batch]:
+        self.importance.even_points(fixed_rng())  # prepared once, before the threads begin
+        return super().batches(number, units)
+
+
+class Independent(Stream):
+    """For methods whose sampled values can be drawn directly."""
+
+    fewest = 128
+
+    def _batch(self, number: int, batch: int, units: Ints) -> Iterator[Draws]:
+        rng, draws = fixed_rng(number, batch), self.draws(number) // BATCHES
+        return self._given_rows(self.model.independent(draws, rng), np.ones(draws), 1, units, rng)
+
+
+def chunked(model: Model, rows: int, repeats: int = 1) -> Iterator[slice]:
+    """Slices of the rows whose effects can be drawn at once."""
+    most = min(max(CHUNK // (len(model.classes) * repeats), CHUNK_ROWS), model.batch)
+    ends = np.linspace(0, rows, -(-rows // most) + 1).astype(int).tolist()
+    return map(slice, ends, ends[1:])
