@@ -71,7 +71,8 @@ class Density:
     def values(self, points: Floats) -> Arrays:
         """The variables, on their own scales, at each row."""
         names = (variable.name for variable in self.kept)
-        return dict(zip(names, self._bounded(*self._split(points)), strict=True))
+        with self._lock:
+            return dict(zip(names, self._bounded(*self._split(points)), strict=True))
 
     def moved(self, point: Floats, start: Mapping[str, Any]) -> Floats:
         """`point`, with the variables named in `start` set to those values."""

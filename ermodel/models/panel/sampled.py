@@ -74,7 +74,7 @@ class Sampled(PanelModel):
         return self._complete(sampled, effects, pair_means, rng)
 
     def _sweeps(self, sampled: Arrays, rng: np.random.Generator) -> Iterator[Sweep]:
-        """Gibbs steps from each sampled draw, at its spreads: a draw for a fraction of NUTS's cost."""
+        """Gibbs steps from each sampled draw, at its spreads. They cost far less than NUTS's."""
         design, variances = self.design, self.spreads.given(sampled)
         weights = 1 / self._pair_variances(variances)
         layers = Layers(self.sums, weights, variances)

@@ -40,7 +40,7 @@ class Axes:
         return [xp.log(own + offset) for own, offset in zip(ratios, self.offsets, strict=True)]
 
     def whole(self) -> Floats:
-        """The box, as (2, axes), that holds all that the priors allow. Unused axes have no width."""
+        """The box, as (2, axes), of all that the priors allow. Unused axes have no width."""
         least = Variances(**vars(self.least) | {"vote": self.most.vote})
         most = Variances(**vars(self.most) | {"vote": self.least.vote})
         return np.array([self.of(least), self.of(most)])
@@ -167,7 +167,7 @@ def _within(box: Floats, unit: list[Floats]) -> list[Floats]:
 
 
 def _decay(box: Floats) -> Floats:
-    """By how much each coefficient is at least smaller than the last: no pole is nearer than 2.5."""
+    """The least factor by which coefficients shrink, as no pole is within 2.5 of the real line."""
     half = np.maximum(np.ptp(box, axis=0) / 2, 1e-6)
     return np.asarray((2.5 + np.hypot(2.5, half)) / half)
 
