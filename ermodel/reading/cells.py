@@ -58,7 +58,8 @@ class Cells:
 
     def check_calculated(self) -> None:
         """Stop at a formula that has no result, be it an error or never calculated."""
-        for cell in np.flatnonzero(self.column.matches(_ERROR.fullmatch) & ~self.coded)[:1]:
+        errors = "#" in "".join(self.column.texts) and self.column.matches(_ERROR.fullmatch)
+        for cell in np.flatnonzero(errors & ~self.coded)[:1]:
             ask(
                 f"{self.quoted(cell)} stands for a formula with no result. Correct it, or open "
                 "the file in a spreadsheet, recalculate it and save it."

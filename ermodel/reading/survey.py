@@ -94,7 +94,7 @@ def _validate(
     made = made[~pd.Index(visits[made]).duplicated()]
     units, sites = roster.units(row[made], [*counts_in, *effort_in])
     counts, efforts = totals[visits[made]], efforts[made]
-    order = np.lexsort((efforts, counts, sites))
+    order = pd.MultiIndex.from_arrays([sites, counts, efforts]).argsort()
     seen, once = counted(len(units), "site"), len(made) == len(units)
     seen = f"{seen}, each with one count" if once else f"{len(made):,} visits to {seen}"
     spent = f", effort {quoted(effort_in)}" if effort_in else "; each count has an effort of 1"

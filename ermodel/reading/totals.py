@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from ermodel.arrays import Bools, Floats, Ints
 from ermodel.reading.log import Log, ask
@@ -61,35 +62,31 @@ def check_sums(table: Table, name: str, columns: Sequence[Floats], log: Log) -> 
             continue
         total = values.sum(axis=1, keepdims=True)
         clear = total.sum() >= 2 * SMALL_SUM and (parts > 2 or len(values) > 1)
-        whole = rows[_equal(values, total - values, values)]
+        rounding = 0.005 * (values != values.round()).any(axis=1, keepdims=True)
+        whole = rows[np.isclose(values, total - values, rtol=rounding, atol=0).all(axis=0)]
         if clear:
             _ask(table, name, whole, "is the sum of the other rows")
         for label in set(table[name].take(whole).texts).difference(table.keep):
             log.notes.append(f"{quote(label)} equals the sum of the other rows, but was ranked.")
         for order, side in ((slice(None), "above"), (slice(None, None, -1), "below")):
-            sums = _subtotals(values[:, order])
+            sums = _subtotals(values[:, order], rounding)
             _ask(table, name, np.sort(rows[order][sums]), f"is the sum of rows just {side}")
 
 
-def _equal(one: Floats, other: Floats, values: Floats) -> Bools:
-    """Whether they agree in every column, up to rounding in those that have decimals."""
-    rounding = 0.005 * (values % 1).any(axis=1, keepdims=True)
-    return np.asarray((np.abs(one - other) <= rounding * np.abs(other)).all(axis=0))
-
-
-def _subtotals(values: Floats) -> Ints:
+def _subtotals(values: Floats, rounding: Floats) -> Ints:
     """The rows that are sums of two or more rows just above them, by more than chance."""
     lead = int(values.sum(axis=1).argmax())
-    rows = np.argsort(-values[lead], kind="stable")[:LARGEST]
+    rows = pd.Series(values[lead]).nlargest(LARGEST).index.to_numpy()
     before = np.cumsum(values, axis=1) - values
     start = np.searchsorted(before[lead] + values[lead] / 2, (before - values)[lead, rows])
     start, own = np.minimum(start, rows), values[:, rows]
-    found = _equal(own, before[:, rows] - before[:, start], values) & (rows - start > 1)
+    sums = before[:, rows] - before[:, start]
+    found = np.isclose(own, sums, rtol=rounding, atol=0).all(axis=0) & (rows - start > 1)
     # A sum must land on a row's edge in one column, and within counting noise in the others.
     spread = 2.5 * np.sqrt(np.abs(own)) + 1
     spread[lead] = np.abs(own[lead]) / np.maximum(rows - start, 1) + 1
-    divisor = np.gcd.reduce(values.clip(-1e15, 1e15).astype(int), axis=1, keepdims=True)
-    step = np.where((values % 1).any(axis=1, keepdims=True), 0.01 * np.abs(own), divisor)
+    divisor = np.gcd.reduce(own.clip(-1e15, 1e15).astype(int), axis=1, keepdims=True)
+    step = np.where(rounding, 2 * rounding * np.abs(own), divisor)
     chance = np.minimum(step / spread, 1).prod(axis=0)
     # Sums that follow one another down the whole table are chance only if all of them are.
     if found.sum() > 1 and (rows - start + 1)[found].sum() >= values.shape[1] - 1:

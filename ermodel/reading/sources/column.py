@@ -29,6 +29,8 @@ class TextColumn:
         texts = distinct.tolist()
         joined = "".join(texts)
         tidied = list(map(str.strip if joined.isascii() and "\0" not in joined else tidy, texts))
+        if tidied == texts:
+            return cls(distinct, codes)
         merged, distinct = pd.factorize(np.array(tidied, dtype=object))
         return cls(distinct, merged[codes])
 
