@@ -127,7 +127,7 @@ class Approximations:
     @cached_property
     def _exact_effects(self) -> Round | None:
         marginals = self.stream.marginals(self.units)
-        return marginals and Round([lambda: [marginals]], 1, self.classes, kept=True)
+        return Round([lambda: [marginals]], 1, self.classes, kept=True) if marginals else None
 
     @cached_property
     def _ranks(self) -> Ranks:

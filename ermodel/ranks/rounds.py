@@ -61,7 +61,11 @@ class Round:
     """
 
     def __init__(
-        self, batches: list[Callable[[], Iterable[Draws]]], draws: int, classes: Ints, kept: bool
+        self,
+        batches: Sequence[Callable[[], Iterable[Draws]]],
+        draws: int,
+        classes: Ints,
+        kept: bool,
     ) -> None:
         self.batches, self.draws, self.classes, self.kept = batches, draws, classes, kept
         self._held: dict[int, list[Chunk]] = {}

@@ -43,8 +43,8 @@ def find_nodes(model: Model, importance: Importance, report: Report) -> Nodes:
     (first,) = model.joint({name: own[[weights.argmax()]] for name, own in rows.items()})
     most = np.clip(MOST_WORK / (len(first.root) ** 3 + 1), 2 * FEWEST_NODES, MOST_NODES)
     count = FEWEST_NODES if size > 1000 or most < MOST_NODES else 4 * FEWEST_NODES
-    marks, figures, earlier = _marks(first.take(watched)), [], np.inf
-    gaps = np.zeros(len(goals))
+    marks, gaps, earlier = _marks(first.take(watched)), 0 * goals, np.array(np.inf)
+    figures: list[Floats] = []
     while True:
         if len(weights) < count * POINTS_PER_NODE:
             more, more_weights = take(len(weights))
@@ -71,7 +71,7 @@ def find_nodes(model: Model, importance: Importance, report: Report) -> Nodes:
 
 def _marks(node: JointNormal) -> Floats:
     """Near each effect's quartiles, where a funding line would put it in doubt."""
-    return node.mean + np.outer([-0.7, 0.7], np.sqrt(node.variance))
+    return np.asarray(node.mean + np.outer([-0.7, 0.7], np.sqrt(node.variance)))
 
 
 def _figures(node: JointNormal, units: Ints, marks: Floats) -> Floats:

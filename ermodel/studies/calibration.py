@@ -70,8 +70,12 @@ def from_priors(
     spreads = {"sigma": sigma, "tau_assessor": tau_assessor, "tau_proposal": tau_proposal}
     priors = {**dict.fromkeys([*spreads, "tau_panel"], SPREAD), "leniency": LENIENCY}
     priors |= {"centre": centre, "cut_points": CUT_POINTS}
-    options = {"likelihood": likelihood, "best": "high", "scale": f"1-{top}", "priors": priors}
-    options |= {"leniency": "learned" if learned else "fixed", "priors_from": "scale"}
+    options: dict[str, Any] = {"likelihood": likelihood, "best": "high", "scale": f"1-{top}"}
+    options |= {
+        "priors": priors,
+        "leniency": "learned" if learned else "fixed",
+        "priors_from": "scale",
+    }
     if panels > 1:
         votes["panel"], spreads["tau_panel"] = numbered("Panel ", panels)[panel], tau_panel
         options |= {"assessor_labels": "shared", "panel_gaps": "remove"}

@@ -4,12 +4,15 @@ import numpy as np
 
 from ermodel.arrays import Floats
 from ermodel.models.base import Model
+from ermodel.models.draws import Draws
 from ermodel.models.league.hierarchy import UnitData
 from ermodel.models.league.likelihoods import Poisson
 from ermodel.models.league.pooled import Pooled
 from ermodel.models.sites.bootstrap import Bootstrap
-from ermodel.ranks.spans import average_ranks, rank
-from ermodel.ranks.tally import Batch, Layout
+from ermodel.ranks.positions import Ranks
+from ermodel.ranks.rounds import Round
+from ermodel.ranks.spans import average_ranks
+from ermodel.ranks.tally import Tally
 from ermodel.studies.scoring import among_top, draw_effects
 from ermodel.studies.study import Arm, Scores, Study, beside
 from ermodel.studies.survey import simulate_survey
@@ -65,11 +68,10 @@ def _accuracy(method: str, estimates: Floats, truth: Floats) -> Scores:
 
 
 def _coverage(method: str, model: Model | None, draws: Floats, truth: Floats) -> Scores:
-    sites, spans, true_rank = len(truth), rank(draws), average_ranks(truth)
+    sites, true_rank = len(truth), average_ranks(truth)
     classes = np.arange(sites) if model is None else model.classes
-    batch = Batch(Layout(classes, sites, np.ones(sites), ()))
-    batch.add(spans, spans.middle)
-    tally = batch.close()
+    drawn = Round([lambda: [Draws(draws)]], len(draws), classes, kept=True)
+    tally = Tally(Ranks(sites), [drawn], drawn)
     low, high = tally.quantile(0.05), tally.quantile(0.95)
     covered = (low <= true_rank) & (true_rank <= high)
     return {

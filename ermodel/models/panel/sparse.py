@@ -28,8 +28,8 @@ class Sparse(Integrated):
 
     @cached_property
     def elimination(self) -> Elimination:
-        totals = sum(map(abs, self.totals))
-        return Elimination(totals.T @ totals, self.design.panels + 1)  # type: ignore[attr-defined]
+        totals: Any = sum(map(abs, self.totals))
+        return Elimination(totals.T @ totals, self.design.panels + 1)
 
     def joint(self, sampled: Arrays) -> Iterator[JointNormal]:
         variances = self.spreads.given(sampled)
@@ -43,7 +43,7 @@ class Sparse(Integrated):
         for stage in stages:
             own, loadings = stage.split(loadings)
             thin.append(own)
-        factor = np.linalg.cholesky(core[:-1, :-1])
+        factor: Any = np.linalg.cholesky(core[:-1, :-1])
         root = lapack.dtrtri(factor.T)[0] if len(factor) else factor
         dense = sparse.csr_array(loadings[:, :-1])
         mean = dense @ (root @ (core[-1, :-1] @ root)) - loadings[:, [-1]].toarray()[:, 0]
@@ -77,10 +77,7 @@ class Sparse(Integrated):
         """The matrix; the variance of each θ given the other effects; and its loadings on them."""
         weights, conditional = self._precisions(variances)
         variance = conditional[self.pattern]
-        totals, products = (
-            sum(weight * own for weight, own in zip(weights, each, strict=True))
-            for each in (self.totals, self.products)
-        )
+        totals, products = _combined(weights, self.totals), _combined(weights, self.products)
         prior = np.append(np.where(self.is_assessor, 1 / variances.assessor, panel_precision), 0)
         loadings = sparse.diags_array(variance) @ totals
         matrix = products + sparse.diags_array(prior) - totals.T @ loadings
@@ -92,7 +89,7 @@ class Sparse(Integrated):
         variance, rows = conditional[:, self.pattern], len(weights)
         prior = np.where(self.is_assessor, 1 / variances.assessor, 1 / variances.panel)
 
-        def less_proposals(direct: Floats, totals: Floats) -> Floats:
+        def less_proposals(direct: Any, totals: Floats) -> Floats:
             """X'V⁻¹ of something, from X'W of it and each proposal's weighted total of it."""
             shrunk = (variance * totals).T
             each = (weights[:, k] * (own.T @ shrunk) for k, own in enumerate(self.totals))
@@ -118,3 +115,7 @@ class Sparse(Integrated):
             operator, target.ravel(), rtol=1e-5, M=sparse.diags_array(1 / diagonal.ravel())
         )
         return np.asarray(solved).reshape(rows, -1)
+
+
+def _combined(weights: Floats, matrices: list[Any]) -> Any:
+    return sum(weight * own for weight, own in zip(weights, matrices, strict=True))

@@ -6,7 +6,7 @@ few dozen exact values fix them. The box grows until its edges hold next to no p
 degrees rise until the last coefficients are negligible.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -95,7 +95,7 @@ class Surface:
         height = self.axes.profile(points, values[..., 0], np.exp(values[..., 1]))
         found = np.nonzero(height >= height.max() - fall)
         ends = [
-            x[[max(at.min() - 1, 0), min(at.max() + 1, len(x) - 1)]]
+            x.take([at.min() - 1, at.max() + 1], mode="clip")
             for x, at in zip(points, found, strict=True)
         ]
         return np.transpose(ends)
@@ -127,7 +127,7 @@ def fit_surface(evidence: Evidence, design: Design, spreads: Spreads) -> Surface
         cut_off = np.isclose(needed, box) & ~np.isclose(box, whole)
         if not cut_off.any() and ((errors <= tolerance) | (sizes == MOST_POINTS)).all():
             return surface
-        roomy = surface.plausible(1.5 * IMPLAUSIBLE + errors.sum())
+        roomy = surface.plausible(1.5 * IMPLAUSIBLE + float(errors.sum()))
         new = np.where(cut_off, box + [[-1], [1]] * np.ptp(box, axis=0), roomy).clip(*whole)
         new[:, -1] = whole[:, -1]
         if not cut_off.any():
@@ -162,7 +162,7 @@ def _along_axes(matrices: list[Floats], values: Floats) -> Floats:
     return values
 
 
-def _within(box: Floats, unit: list[Floats]) -> list[Floats]:
+def _within(box: Floats, unit: Sequence[Floats]) -> list[Floats]:
     return [low + (u + 1) / 2 * (high - low) for u, (low, high) in zip(unit, box.T, strict=True)]
 
 
