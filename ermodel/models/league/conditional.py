@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +10,6 @@ from scipy.special import ndtr
 from ermodel.arrays import Floats, Ints
 from ermodel.models import noise
 from ermodel.models.league.peak import Peak
-from ermodel.models.league.tabulated import Tabulated
 
 
 class Component(ABC):
@@ -29,7 +27,7 @@ class Component(ABC):
     def above(self, effects: Floats) -> Floats: ...
 
     @abstractmethod
-    def only(self, index: Any) -> Self:
+    def only(self, index: tuple[Any, ...]) -> Self:
         """For a NumPy index into (rows, units)."""
 
 
@@ -51,7 +49,7 @@ class NormalComponent(Component):
         with np.errstate(over="ignore"):
             return np.asarray(ndtr((self.mean - effects) / np.maximum(self.sd, 1e-300)))
 
-    def only(self, index: Any) -> Self:
+    def only(self, index: tuple[Any, ...]) -> Self:
         return type(self)(*(own[index] for own in np.broadcast_arrays(self.mean, self.sd)))
 
 
@@ -62,6 +60,7 @@ class CountComponent(Component):
     peak: Peak
     turn: Any
     offset: Any
+    coefficients: Floats  # of `Peak.score`
 
     def noise(self, repeats: int, rng: np.random.Generator) -> Floats:
         return noise.uniform((repeats, *self.peak.mode.shape), rng)
@@ -74,15 +73,13 @@ class CountComponent(Component):
         return effects
 
     def above(self, effects: Floats) -> Floats:
-        return self._table.above(effects)
+        t = self.turn * (effects + self.offset)
+        return np.asarray(ndtr(-self.turn * self.peak.score(t, self.coefficients)))
 
-    def only(self, index: Any) -> Self:
+    def only(self, index: tuple[Any, ...]) -> Self:
         _, turn, offset = np.broadcast_arrays(self.peak.mode, self.turn, self.offset)
-        return type(self)(self.peak.only(index), turn[index], offset[index])
-
-    @cached_property
-    def _table(self) -> Tabulated:
-        return Tabulated.of(self.peak, self.turn, self.offset)
+        coefficients = self.coefficients[:, *index]
+        return type(self)(self.peak.only(index), turn[index], offset[index], coefficients)
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,7 +55,7 @@ class Empirical(Hierarchy):
         means = []
         for centre, fit in self.fits.items():
             population = fit.population(fit.beta[None], self.data.widening)
-            means.append(self.likelihood.component(population.at(self.data.matrix(centre))).mean)
+            means.append(self.likelihood.component(population.at(self.data.matrix(centre)))[0].mean)
         pooled = np.average(means, axis=0, weights=self.akaike if len(means) > 1 else None)[0]
         return np.asarray(pooled)
 

@@ -21,6 +21,7 @@ from ermodel.models.league.population import Prior
 from ermodel.models.league.tails import Tails
 
 TRACE = 0.01  # the information in a count of zero, which says next to nothing of the level
+MOMENT_NODES = 9, 49  # the fewest that give a peak's first four moments, and the most that help
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +63,8 @@ class Likelihood(ABC):
         """Each unit's log likelihood with its effect integrated out, up to a constant."""
 
     @abstractmethod
-    def component(self, prior: Prior) -> Component:
-        """The effects given the data, under a normal prior."""
+    def component(self, prior: Prior) -> tuple[Component, Floats]:
+        """Under a normal prior: the effects given the data, and `log_marginal`."""
 
     @abstractmethod
     def natural(self, effects: Floats) -> Floats:
@@ -79,16 +80,9 @@ class Likelihood(ABC):
 
     def given(self, prior: Prior, tails: Tails) -> Conditional:
         """The effects given the data, for each row of the prior."""
-        priors = [prior.widened(scale) for scale in tails.scales]
-        shares = np.ones((1, *prior.mean.shape))
-        if tails.heavy:
-            nodes = max(int(self.nodes(prior).max()), 5)  # the widest component needs that many
-            shares = tails.shares([self.log_marginal(own, nodes, np) for own in priors])
-        return Conditional([self.component(own) for own in priors], shares)
-
-    def nodes(self, prior: Prior) -> Ints:
-        """The quadrature nodes that each unit needs under each draw of the prior."""
-        return np.ones(prior.mean.shape, dtype=np.int64)
+        each = [self.component(prior.widened(scale)) for scale in tails.scales]
+        shares = tails.shares([log_marginal for _, log_marginal in each])
+        return Conditional([component for component, _ in each], shares)
 
     def typical(self, summary: Summary) -> Floats:
         """Each unit's estimate on the user's scale: the posterior mean."""
@@ -122,10 +116,10 @@ class Normal(Likelihood):
         gap, variance = self.upward - prior.mean, prior.tau * prior.tau + self.se**2
         return -(xp.log(variance) + gap * gap / variance) / 2
 
-    def component(self, prior: Prior) -> NormalComponent:
+    def component(self, prior: Prior) -> tuple[NormalComponent, Floats]:
         trust = prior.tau**2 / (prior.tau**2 + self.se**2)
         mean = prior.mean + trust * (self.upward - prior.mean)
-        return NormalComponent(mean, np.sqrt(trust) * self.se)
+        return NormalComponent(mean, np.sqrt(trust) * self.se), self.log_marginal(prior, 1, np)
 
     def natural(self, effects: Floats) -> Floats:
         return self.sign * effects
@@ -160,10 +154,14 @@ class Counts(Likelihood):
     def log_marginal(self, prior: Prior, nodes: int, xp: Any) -> Any:
         return self.peak(prior, xp)[0].log_area(nodes, xp)
 
-    def component(self, prior: Prior) -> CountComponent:
-        return CountComponent(*self.peak(prior, np))
+    def component(self, prior: Prior) -> tuple[CountComponent, Floats]:
+        peak, turn, offset = self.peak(prior, np)
+        widest = np.quantile(peak.width().max(axis=-1), 0.8)  # rows beyond have little weight
+        log_area, coefficients = peak.measured(int(np.clip(nodes_for(widest), *MOMENT_NODES)))
+        return CountComponent(peak, turn, offset, coefficients), log_area
 
     def nodes(self, prior: Prior) -> Ints:
+        """The quadrature nodes that each unit needs under each draw of the prior."""
         return nodes_for(self.peak(prior, np)[0].width())
 
     def sampling_variances(self, prior: Prior) -> Floats:

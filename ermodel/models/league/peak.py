@@ -93,24 +93,49 @@ class Peak:
             growth = self.expected * rise
         return step * (self.slope - step * (self.precision / 2)) - growth
 
-    def gradient(self, step: Floats) -> Floats:
-        """Of `drop`."""
-        factor = np.exp(step)
-        if self.binomial:
-            events = _total(
-                n * rate * factor / (1 - rate + rate * factor) for n, rate in self.parts
-            )
-        else:
-            events = self.expected * factor
-        return np.asarray(self.slope - step * self.precision - events)
-
     def log_area(self, nodes: int, xp: Any) -> Any:
         """The marginal log likelihood, by adaptive Gauss-Hermite quadrature."""
+        return self._quadrature(nodes, xp)[0]
+
+    def _quadrature(self, nodes: int, xp: Any) -> tuple[Any, Any, Any]:
+        """The log area; and at each node, the drop and its part of the area, up to a factor."""
         width = self.width(xp)
         points, log_weights = (part.reshape(-1, *[1] * width.ndim) for part in _rule(nodes))
         with np.errstate(over="ignore"):  # far out in a wide peak, where the density is zero
-            total = xp.exp(self.drop(points * width, xp) + log_weights).sum(axis=0)
-        return self.height + xp.log(total * width * xp.sqrt(self.precision))
+            drops = self.drop(points * width, xp)
+        masses = xp.exp(drops + log_weights)
+        area = masses.sum(axis=0) * width * xp.sqrt(self.precision)
+        return self.height + xp.log(area), drops, masses
+
+    def measured(self, nodes: int) -> tuple[Floats, Floats]:
+        """The log area, and the coefficients that `score` needs, on the first axis.
+
+        The signed root of twice the drop is close to normal even where the peak is lopsided.
+        Its first four moments give the Cornish-Fisher cubic that makes it closer still.
+        """
+        log_area, drops, masses = self._quadrature(nodes, np)
+        roots = _signed_root(drops, _rule(nodes)[0].reshape(-1, *[1] * log_area.ndim))
+        masses /= masses.sum(axis=0)
+        mean = (masses * roots).sum(axis=0)
+        roots -= mean
+        _, variance, third, fourth = (
+            np.multiply(masses, roots, out=masses).sum(axis=0) for _ in range(4)
+        )
+        sd = np.sqrt(variance)
+        skew, kurtosis = third / (variance * sd), fourth / (variance * variance) - 3
+        linear, cubic = kurtosis / 8 - 7 / 36 * skew**2, skew**2 / 9 - kurtosis / 24
+        return log_area, np.array([mean, 1 / sd, skew / 6, linear, cubic])
+
+    def score(self, t: Floats, coefficients: Floats) -> Floats:
+        """The standard normal value that has the same chance below it as `t` has."""
+        mean, scale, bend, linear, cubic = coefficients
+        step = (t - self.mode).clip(-1e6, 300)
+        x: Floats = _signed_root(self.drop(step), step)
+        x -= mean
+        x *= scale
+        near = x.clip(-3, 3)  # further out the cubic could turn back, so a line takes over
+        x += bend + near * (linear + near * (near * cubic - bend))
+        return x
 
     def draw(self, uniform: Floats, rng: np.random.Generator) -> Floats:
         """A draw for each of `uniform`, (repeats, ...). It rises with it, so strata carry over."""
@@ -164,7 +189,12 @@ class Peak:
 
     def _tangent(self, step: Floats) -> tuple[Floats, Floats]:
         """Where the tangent at `step` meets the flat roof, and one over its slope."""
-        run = 1 / self.gradient(step)
+        factor = np.exp(step)
+        if self.binomial:
+            events = _total(n * p * factor / (1 - p + p * factor) for n, p in self.parts)
+        else:
+            events = self.expected * factor
+        run = 1 / (self.slope - step * self.precision - events)
         return step - self.drop(step) * run, run
 
     def only(self, index: Any) -> "Peak":
@@ -188,6 +218,10 @@ def nodes_for(widths: Floats) -> Ints:
 def _rule(nodes: int) -> tuple[Floats, Floats]:
     points, weights = hermegauss(nodes)
     return points, np.log(weights / weights.sum()) + points**2 / 2
+
+
+def _signed_root(drop: Floats, side: Floats) -> Floats:
+    return np.asarray(np.copysign(np.sqrt((-2 * drop).clip(0, 100)), side))
 
 
 def _total(values: Iterable[Any]) -> Any:
