@@ -18,12 +18,12 @@ from ermodel.models.base import Model
 from ermodel.models.league.spec import LeagueSpec
 from ermodel.reading import read_league
 from ermodel.results.ranking import Ranking
-from ermodel.sampling.posterior import Posterior
+from ermodel.sampling.posterior import sample
 from ermodel.sampling.settings import Settings
 
 
 class Textbook(Model):
-    sampler, conditional = "nuts", False
+    sampler, repeats = "nuts", 1
 
     def __init__(self, model, units, best):
         self.pymc, self.classes, self.sign = model, np.arange(units), 1 if best == "high" else -1
@@ -52,7 +52,7 @@ def main(path, likelihood, best, bottom, seconds=None):
         compiled = nutpie.compile_pymc_model(model)
         nutpie.sample(compiled, chains=4, tune=400, draws=1000, seed=1, progress_bar=False)
         return
-    posterior = Posterior(Textbook(model, len(table), best), Settings(quiet=True))
+    posterior = sample(Textbook(model, len(table), best), Settings(quiet=True))
     print(Ranking(read_league(table, best=best), LeagueSpec(), posterior).flag(bottom=bottom))
 
 

@@ -87,10 +87,12 @@ class Weighted(Stream):
     def __init__(self, model: Model, importance: Importance) -> None:
         super().__init__(model)
         self.importance, self.fewest = importance, 32
+        # Preparing a row costs several draws, and very many units leave the rows little to vary.
+        self.fewest_rows = 32 if len(self.classes) <= 500 else 8
 
     def _batch(self, number: int, batch: int, units: Ints) -> Iterator[Draws]:
         rng, draws = fixed_rng(number, batch), self.draws(number) // BATCHES
-        repeats = min(self.model.repeats, draws // self.fewest)
+        repeats = min(self.model.repeats, draws // self.fewest_rows)
         rows, weights = self.importance.even_points(rng)(draws // repeats)
         return self._given_rows(rows, weights, repeats, units, rng)
 

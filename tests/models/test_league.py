@@ -16,7 +16,7 @@ from ermodel.models.league.pooled import Pooled
 from ermodel.models.league.spec import LeagueSpec
 from ermodel.reading import read_league
 from ermodel.sampling.density import Density
-from ermodel.sampling.posterior import Posterior
+from ermodel.sampling.posterior import sample
 from ermodel.sampling.settings import Settings
 from ermodel.studies.league import simulate_league
 from tests.leagues import (
@@ -133,7 +133,7 @@ def test_a_covariate_joins_the_centre_under_its_own_name():
     urban, se = np.resize([-1.0, 1], 200), np.full(200, 0.3)
     data = UnitData(Normal(1, rng.normal(0.7 * urban, 0.5), se), covariates={"urban": urban})
     model = Pooled(data, ["constant"])
-    drawn = Posterior(model, Settings(draws=300)).parameters()
+    drawn = sample(model, Settings(draws=300)).parameters()
     assert model.coords["term"] == ["level", "urban"]
     slope = np.polyfit(urban, data.likelihood.observed, 1)[0]
     assert drawn["beta"][..., 1].mean() == pytest.approx(slope, abs=0.01)

@@ -45,9 +45,7 @@ class NormalComponent(Component):
         return effects
 
     def above(self, effects: Floats) -> Floats:
-        # An empirical fit with no spread has an SD of zero.
-        with np.errstate(over="ignore"):
-            return np.asarray(ndtr((self.mean - effects) / np.maximum(self.sd, 1e-300)))
+        return np.asarray(ndtr((self.mean - effects) / self.sd))
 
     def only(self, index: tuple[Any, ...]) -> Self:
         return type(self)(*(own[index] for own in np.broadcast_arrays(self.mean, self.sd)))
@@ -83,7 +81,7 @@ class CountComponent(Component):
 
 
 @dataclass(frozen=True, eq=False)
-class Conditional:
+class Mixtures:
     """A mixture with a component for each of the tails', for each of some rows of parameters."""
 
     components: list[Component]
@@ -108,6 +106,6 @@ class Conditional:
         pairs = zip(self.shares, self.components, strict=True)
         return np.asarray(sum(share * component.above(effects) for share, component in pairs))
 
-    def take(self, units: Ints) -> "Conditional":
+    def take(self, units: Ints) -> "Mixtures":
         components = [component.only(np.s_[:, units]) for component in self.components]
-        return Conditional(components, self.shares[:, :, units])
+        return Mixtures(components, self.shares[:, :, units])

@@ -12,7 +12,8 @@ from scipy.special import ndtri
 from ermodel.arrays import Arrays, Floats, Ints, snapped
 from ermodel.models import noise
 from ermodel.models.base import Model, Summary
-from ermodel.models.league.conditional import Conditional
+from ermodel.models.draws import Draws
+from ermodel.models.league.conditional import Mixtures
 from ermodel.models.league.likelihoods import Likelihood
 from ermodel.models.league.matrix import SIZE_TERMS, DesignMatrix
 from ermodel.models.league.population import Population, SizeScale, akaike_weights
@@ -59,7 +60,6 @@ class UnitData:
 class Hierarchy(Model):
     """Each draw of the whole table takes one population, from one of `centres` by its weight."""
 
-    tolerance = 3.0  # the centre's uncertainty makes precise expected ranks dear
     exact_effects: Floats | None = None  # the pooled estimates, if they need no draws
     no_spread = False  # whether the method finds no real difference between like-sized units
 
@@ -105,9 +105,11 @@ class Hierarchy(Model):
     def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
         return self._draw(self.population(sampled, rng), repeats, rng)
 
-    def given(self, sampled: Arrays, rng: np.random.Generator) -> Conditional:
-        """The effects' distributions at each row of `sampled`, which picks one of the centres."""
-        return self.likelihood.given(self.population(sampled, rng).at(self.matrix), self.tails)
+    def draws(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Draws:
+        if self.no_spread:  # then units tie, which only a count of the draws can show
+            return super().draws(sampled, repeats, rng)
+        given = self._given(self.population(sampled, rng))
+        return Draws(given.draw(repeats, rng), given)
 
     def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
         population = self.population(sampled, rng)
@@ -136,5 +138,7 @@ class Hierarchy(Model):
         }
 
     def _draw(self, population: Population, repeats: int, rng: np.random.Generator) -> Floats:
-        effects = self.likelihood.given(population.at(self.matrix), self.tails)
-        return effects.draw(repeats, rng).reshape(-1, len(self.classes))
+        return self._given(population).draw(repeats, rng).reshape(-1, len(self.classes))
+
+    def _given(self, population: Population) -> Mixtures:
+        return self.likelihood.given(population.at(self.matrix), self.tails)

@@ -12,8 +12,8 @@ from ermodel.arrays import Arrays, Floats, Ints
 from ermodel.models.base import Summary
 from ermodel.models.league.conditional import (
     Component,
-    Conditional,
     CountComponent,
+    Mixtures,
     NormalComponent,
 )
 from ermodel.models.league.peak import Peak, nodes_for
@@ -78,11 +78,11 @@ class Likelihood(ABC):
     def sampling_variances(self, prior: Prior) -> Floats:
         """How noisy each unit's own data are, on the scale of the effects."""
 
-    def given(self, prior: Prior, tails: Tails) -> Conditional:
+    def given(self, prior: Prior, tails: Tails) -> Mixtures:
         """The effects given the data, for each row of the prior."""
         each = [self.component(prior.widened(scale)) for scale in tails.scales]
         shares = tails.shares([log_marginal for _, log_marginal in each])
-        return Conditional([component for component, _ in each], shares)
+        return Mixtures([component for component, _ in each], shares)
 
     def typical(self, summary: Summary) -> Floats:
         """Each unit's estimate on the user's scale: the posterior mean."""

@@ -9,10 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ermodel.arrays import Arrays, Floats
-from ermodel.models import noise
+from ermodel.arrays import Arrays
 from ermodel.models.league.hierarchy import Hierarchy, UnitData
-from ermodel.models.league.likelihoods import Normal
 from ermodel.models.league.marginal import Marginal
 from ermodel.models.league.population import Population
 from ermodel.models.league.whitening import unwhiten
@@ -55,16 +53,6 @@ class Pooled(Hierarchy):
             population, beta_prior = self._from_free(centre, free, pt)
             pm.Potential(f"beta_prior_{centre}", beta_prior)
             pm.Potential(f"table_{centre}", marginal(population, pt))
-
-    def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
-        if isinstance(self.likelihood, Normal) and not self.tails.heavy:
-            # Here β's coordinates are exactly standard normal, and fresh strata beat the chain's.
-            whites = (self._names(centre)[0] for centre in self.centres)
-            sampled = sampled | {name: noise.normal(sampled[name].shape, rng) for name in whites}
-        return super().effects(sampled, repeats, rng)
-
-    def spread(self, sampled: Arrays) -> Floats:
-        return sampled[self._names(self.centres[-1])[1]]
 
     def population_of(self, centre: str, sampled: Arrays) -> Population:
         return self._from_free(centre, sampled, np)[0]

@@ -7,7 +7,8 @@ from scipy.special import ndtri
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.models import noise
-from ermodel.models.base import Summary
+from ermodel.models.base import Model, Summary
+from ermodel.models.draws import Draws
 from ermodel.models.league.hierarchy import Hierarchy, UnitData
 from ermodel.models.league.likelihoods import Poisson
 from ermodel.models.league.population import Population
@@ -62,6 +63,10 @@ class Bootstrap(Hierarchy):
         ends = {"": 0 * reach, "_low": -reach, "_high": reach}
         effects = {f"effect{end}": self.exact_effects + step for end, step in ends.items()}
         return effects | {f"estimate{end}": np.exp(effects[f"effect{end}"]) for end in ends}
+
+    def draws(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Draws:
+        """A resampled survey has no conditional distributions."""
+        return Model.draws(self, sampled, repeats, rng)
 
     def resample(self, count: int, rng: np.random.Generator) -> Floats:
         """The shrunken log rates of `count` new surveys, with the estimates as their truth."""
