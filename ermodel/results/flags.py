@@ -311,14 +311,11 @@ class Flags(Centres):
         """Only the units `among` can be named, and so only they need settling."""
 
         def narrowed(closer: Approximation) -> Named:
+            rules.chance_at_end(closer.ranks, end, count)  # for the table, in the same pass
             outcome = judge(closer)
             return Named(outcome.named & among, outcome.borderline & among)
 
-        def measured(closer: Approximation) -> Named:
-            rules.chance_at_end(closer.ranks, end, count)  # for the table, in the same pass
-            return judge(closer)
-
-        outcome, closer = settle(self.approximations, measured, cap)
+        outcome, closer = settle(self.approximations, narrowed, cap)
         return closer.ranks, outcome
 
     def _count(self, end: End, wanted: Any) -> int:

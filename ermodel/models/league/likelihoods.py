@@ -81,7 +81,7 @@ class Likelihood(ABC):
     def given(self, prior: Prior, tails: Tails) -> Mixtures:
         """The effects given the data, for each row of the prior."""
         each = [self.component(prior.widened(scale)) for scale in tails.scales]
-        shares = tails.shares([log_marginal for _, log_marginal in each])
+        shares = tails.shares(np.array([log_marginal for _, log_marginal in each]))
         return Mixtures([component for component, _ in each], shares)
 
     def typical(self, summary: Summary) -> Floats:

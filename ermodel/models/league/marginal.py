@@ -34,14 +34,14 @@ class Group:
     def take(self, rows: Ints, nodes: int) -> "Group":
         return Group(self.likelihood.take(rows), self.matrix.take(rows), self.copies[rows], nodes)
 
-    def by_component(self, population: Population, tails: Tails, xp: Any) -> list[Any]:
-        """Each row's log likelihood under each component of the tails.
+    def by_component(self, population: Population, tails: Tails, xp: Any) -> Any:
+        """Each row's log likelihood under each component of the tails, on the first axis.
 
         The wider ones would need more nodes for the same accuracy, but have far less weight.
         """
         prior = population.at(self.matrix, xp)
-        priors = [prior.widened(scale) for scale in tails.scales]
-        return [self.likelihood.log_marginal(own, self.nodes, xp) for own in priors]
+        each = prior.widened(tails.scales_before(prior.mean.ndim))  # at once, for a small graph
+        return self.likelihood.log_marginal(each, self.nodes, xp)
 
 
 class Marginal:
@@ -129,6 +129,7 @@ class Marginal:
         starts = np.zeros((5, len(self._names)))
         starts[:, self.terms] = np.arange(-3, 2)
         cost = sum(group.likelihood.rows * group.nodes for group in groups)
+        cost *= len(self.data.tails.scales)
         bounds = [LIMITS[name] for name in self._names]
         return maximise(lambda points: self._height(points, groups), starts, bounds, cost)
 

@@ -31,7 +31,8 @@ class Pooled(Hierarchy):
         super().__init__(data, centres)
         self.marginals = {centre: Marginal(data, centre) for centre in centres}
         self.dims = {**self.dims, data.likelihood.measure: ("unit",)}
-        self.batch = int(np.clip(BATCH_VALUES // data.likelihood.rows, 16, 1024))
+        values = data.likelihood.rows * len(data.tails.scales)
+        self.batch = int(np.clip(BATCH_VALUES // values, 16, 1024))
 
     def define(self) -> None:
         from ermodel.models.imports import pm, pt

@@ -20,25 +20,30 @@ class Tails:
     def heavy(self) -> bool:
         return len(self.scales) > 1
 
-    def mixed(self, parts: list[Any], xp: Any) -> Any:
-        """The log of the weighted sum of likelihoods, from the log of each component's."""
+    def mixed(self, parts: Any, xp: Any) -> Any:
+        """The log of the weighted sum of likelihoods, from their logs on the first axis."""
         if not self.heavy:
             return parts[0]
-        top = parts[0]
-        for part in parts[1:]:
-            top = xp.maximum(top, part)
-        pairs = zip(self.weights, parts, strict=True)
-        return top + xp.log(sum(weight * xp.exp(part - top) for weight, part in pairs))
+        top = parts.max(axis=0)
+        return top + xp.log((_leading(self.weights, top.ndim) * xp.exp(parts - top)).sum(axis=0))
 
-    def shares(self, parts: list[Floats]) -> Floats:
+    def shares(self, parts: Floats) -> Floats:
         """Each component's posterior probability, on the first axis, from its log likelihood."""
-        weights = np.reshape(self.weights, (-1, *[1] * parts[0].ndim))
-        return np.asarray(weights * np.exp(np.array(parts) - self.mixed(parts, np)))
+        weights = _leading(self.weights, parts.ndim - 1)
+        return np.asarray(weights * np.exp(parts - self.mixed(parts, np)))
+
+    def scales_before(self, ndim: int) -> Floats:
+        """On an axis of their own, ahead of so many others."""
+        return _leading(self.scales, ndim)
 
     def quantile(self, q: float) -> float:
         """In units of τ."""
         grid = np.linspace(-5, 5, 20_001) * max(self.scales)
         return float(np.interp(q, ndtr(grid[:, None] / self.scales) @ self.weights, grid))
+
+
+def _leading(values: tuple[float, ...], ndim: int) -> Floats:
+    return np.reshape(values, (-1, *[1] * ndim))
 
 
 NORMAL = Tails((1.0,), (1.0,))
