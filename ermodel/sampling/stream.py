@@ -17,7 +17,7 @@ BATCHES = 16  # in a round
 CHUNK = 100_000  # values drawn at once, to stay in the cache
 CHUNK_ROWS = 32  # but enough draws to stratify
 FIRST_VALUES = 400_000  # in round 0, from which quantiles are searched
-WEIGHTED_TABLE_DRAWS = 2**14
+WEIGHTED_TABLE_DRAWS, WEIGHTED_TABLE_WORK = 2**14, 3_000_000  # whichever allows more
 MOST_VALUES = 400_000_000  # in all rounds together
 
 
@@ -92,8 +92,8 @@ class Weighted(Stream):
         self.fewest_rows = 32 if len(self.classes) <= 500 else 8
 
     def is_cheap(self, stage: int) -> bool:
-        """Each value takes a quadrature here, so a table stops sooner than it otherwise would."""
-        most = max(WEIGHTED_TABLE_DRAWS, FIRST_VALUES * 2 / len(self.classes))
+        """Draws are dear here, so a table stops sooner than it otherwise would."""
+        most = max(WEIGHTED_TABLE_DRAWS, WEIGHTED_TABLE_WORK / self.model.work)
         return super().is_cheap(stage) and sum(map(self.draws, self.rounds(stage))) <= most
 
     def _batch(self, number: int, batch: int, units: Ints) -> Iterator[Draws]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ermodel.arrays import Arrays
 from ermodel.models.league.hierarchy import Hierarchy, UnitData
+from ermodel.models.league.likelihoods import Normal
 from ermodel.models.league.marginal import Marginal
 from ermodel.models.league.population import Population
 from ermodel.models.league.whitening import unwhiten
@@ -33,6 +34,11 @@ class Pooled(Hierarchy):
         self.dims = {**self.dims, data.likelihood.measure: ("unit",)}
         values = data.likelihood.rows * len(data.tails.scales)
         self.batch = int(np.clip(BATCH_VALUES // values, 16, 1024))
+
+    @property
+    def work(self) -> int:
+        """A count's draw costs about four times an estimate's."""
+        return len(self.classes) * (1 if isinstance(self.likelihood, Normal) else 4)
 
     def define(self) -> None:
         from ermodel.models.imports import pm, pt
