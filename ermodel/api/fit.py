@@ -12,7 +12,7 @@ from ermodel.results.fit import Data
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.posterior import sample
 from ermodel.sampling.settings import Settings
-from ermodel.tables.wording import nearest
+from ermodel.text.wording import nearest
 
 Table = TypeVar("Table")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ermodel.audit.folder import Audit
 from ermodel.decisions.aside import SetAside, full_names
-from ermodel.decisions.stakes import everyone
+from ermodel.decisions.contests import everyone
 from ermodel.errors import InputError
 from ermodel.results.panels import PanelRankings
 from ermodel.results.ranking import Ranking

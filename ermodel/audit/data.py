@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from ermodel.audit.records import differences
-from ermodel.decisions.stakes import everyone
+from ermodel.decisions.contests import everyone
 from ermodel.errors import InputError
 from ermodel.reading import FileOrFrame, read_league, read_survey, read_votes, without_questions
 from ermodel.storage.draws import Entry
 from ermodel.storage.folder import DECISION, FIT
 from ermodel.tables import Units, Votes
-from ermodel.tables.wording import fold
+from ermodel.text.wording import fold
 
 READERS: dict[str, Callable[..., Any]] = {
     "votes": read_votes,

@@ -28,7 +28,7 @@ from ermodel.storage.fits import Saved, read_fit
 from ermodel.storage.folder import AFTER_DRAW, CHECKSUM, DECISION, DRAW, FIT, OUTCOME, POOL, TABLE
 from ermodel.storage.records import Record, read_record
 from ermodel.storage.staging import located
-from ermodel.tables.wording import option
+from ermodel.text.wording import option
 from ermodel.views.text import printable
 
 MOST_SHOWN = 30

@@ -15,7 +15,7 @@ from ermodel.storage.fits import Saved, SavedFit
 from ermodel.storage.folder import DECISION, DRAW, FIT
 from ermodel.storage.pool import in_pool, pool_sha256
 from ermodel.storage.records import Record
-from ermodel.tables.wording import quoted
+from ermodel.text.wording import quoted
 
 ROUNDING = 1e-9  # of a chance in a record
 SIMULATION_ERRORS = 8  # between two simulations; another NumPy may draw other orders

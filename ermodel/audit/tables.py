@@ -10,7 +10,7 @@ import pandas as pd
 from ermodel.audit.records import differences
 from ermodel.storage.draws import Entry
 from ermodel.storage.pool import pool_lines
-from ermodel.tables.wording import quoted
+from ermodel.text.wording import quoted
 from ermodel.views.export import unguarded
 
 NAMES = ("name", "label", "panel")

@@ -41,10 +41,10 @@ class Request:
 
     def check(self, votes: Any, separate_panels: bool) -> None:
         """Refuse wrong labels, costs or counts before a fit that may take long."""
-        from ermodel.decisions.stakes import Offer
+        from ermodel.decisions.contests import Offer
 
         if self.offer:
-            Offer(**{"per_panel": separate_panels, **self.offer}).stakes(votes.units)
+            Offer(**{"per_panel": separate_panels, **self.offer}).contests(votes.units)
 
     def __call__(self, ranking: Any, **insisting: Any) -> Any:
         if not self.offer:
@@ -60,8 +60,8 @@ def take_funding(options: Options) -> Request:
     if comparing and (given := [name for name in NOT_COMPARED if name in offer | rule]):
         raise InputError(f"--compare-rules tries every rule on --fund. Leave out --{given[0]}.")
     if offer or rule or comparing:
+        from ermodel.decisions.contests import Offer
         from ermodel.decisions.rules import Rule
-        from ermodel.decisions.stakes import Offer
         from ermodel.results.funded import check_terms
 
         check_terms(Offer(**offer), Rule(**rule))

@@ -11,7 +11,7 @@ from typing import Any
 from ermodel.decisions.chances import exact
 from ermodel.errors import InputError
 from ermodel.tables.amounts import read_amount
-from ermodel.tables.wording import fold
+from ermodel.text.wording import fold
 
 Places = int | str
 

@@ -12,7 +12,7 @@ from ermodel.reading.log import Log
 from ermodel.reading.schema import VoteSchema
 from ermodel.reading.series import stem
 from ermodel.reading.sources import Table, TextColumn
-from ermodel.tables.wording import fold, option, quoted
+from ermodel.text.wording import fold, option, quoted
 
 Sharing = Literal["shared", "per-panel", "per-proposal"]
 SHARING: tuple[Sharing, ...] = ("shared", "per-panel", "per-proposal")

@@ -15,7 +15,7 @@ from ermodel.reading.sources import TextColumn
 from ermodel.reading.sources.table import Position, Table
 from ermodel.reading.sources.workbook import UNCALCULATED
 from ermodel.tables.notation import any_number, doubtful_mark, number, proven_mark
-from ermodel.tables.wording import counted, fold, listing, option, quote
+from ermodel.text.wording import counted, fold, listing, option, quote
 
 MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "nan", "<na>", "null", "none", "missing", "-", "--", "–", "—", "."]

@@ -10,7 +10,7 @@ from ermodel.reading.cells import is_missing
 from ermodel.reading.sources import Table
 from ermodel.tables.amounts import Amounts, split_money
 from ermodel.tables.notation import doubtful_mark
-from ermodel.tables.wording import quote
+from ermodel.text.wording import quote
 
 SAMPLE = 100  # distinct texts by which to judge whether a column holds amounts
 

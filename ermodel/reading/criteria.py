@@ -16,7 +16,7 @@ from ermodel.reading.log import Log, ask
 from ermodel.reading.roles import key
 from ermodel.reading.sources import TextColumn
 from ermodel.tables import Best, Scale
-from ermodel.tables.wording import option, quote, quoted
+from ermodel.text.wording import option, quote, quoted
 
 Scales = Declared | dict[str, Declared]
 _MAXIMUM = re.compile(r"(?:out of|max\w*\.?|/) *(\d+)", re.IGNORECASE)

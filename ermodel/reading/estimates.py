@@ -9,7 +9,7 @@ from ermodel.arrays import Bools, Floats
 from ermodel.errors import InputError
 from ermodel.reading.measures import Entries
 from ermodel.tables import Account, Best, League
-from ermodel.tables.wording import counted, option
+from ermodel.text.wording import counted, option
 
 _ASK = (
     f"Name a column of standard errors with {option('se')}, an interval's limits with "

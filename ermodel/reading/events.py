@@ -10,7 +10,7 @@ from ermodel.errors import InputError
 from ermodel.reading.measures import Entries, Groups
 from ermodel.tables import Account, Best, League
 from ermodel.tables.league import Likelihood, Risks
-from ermodel.tables.wording import counted, option, quote
+from ermodel.text.wording import counted, option, quote
 
 ANSWERS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 BASELINES = ("expected", "expected_percent", "exposure")

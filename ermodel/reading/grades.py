@@ -17,7 +17,7 @@ from ermodel.tables import Best, Scale
 from ermodel.tables.notation import number, plain
 from ermodel.tables.options import require_best
 from ermodel.tables.values import texts_of
-from ermodel.tables.wording import fold, option, quote, quoted
+from ermodel.text.wording import fold, option, quote, quoted
 
 SNSF = ("D", "C", "BC", "B", "AB", "A")
 NO_VOTE = MISSING | {

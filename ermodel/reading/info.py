@@ -15,7 +15,7 @@ from ermodel.reading.selection import Selection
 from ermodel.reading.sources import FileOrFrame, Table
 from ermodel.tables import Units
 from ermodel.tables.values import texts_of
-from ermodel.tables.wording import fold, option, quote, quoted
+from ermodel.text.wording import fold, option, quote, quoted
 
 
 def join_info(

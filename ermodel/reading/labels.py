@@ -12,7 +12,7 @@ from ermodel.reading.cells import Cells
 from ermodel.reading.log import Log
 from ermodel.reading.sources import Table, TextColumn
 from ermodel.reading.totals import marked_as_total, without_named_totals
-from ermodel.tables.wording import fold, listing, quote
+from ermodel.text.wording import fold, listing, quote
 
 _PADDED = re.compile(r"(?<![^\0])0*(\d+)(?:\.0*)?(?![^\0])")  # a whole label such as 007 or 7.0
 

@@ -15,7 +15,7 @@ from ermodel.tables import League
 from ermodel.tables.notation import number
 from ermodel.tables.options import BEST, choice, require_best, switch
 from ermodel.tables.values import text_of
-from ermodel.tables.wording import option, quoted
+from ermodel.text.wording import option, quoted
 
 # For each kind of measure, the columns that can say how precise it is. A size goes with any.
 COMPANIONS = {

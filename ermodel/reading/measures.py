@@ -12,7 +12,7 @@ from ermodel.reading.selection import Selection
 from ermodel.reading.sources import Table
 from ermodel.reading.totals import check_sums
 from ermodel.tables import Units
-from ermodel.tables.wording import counted, option, quote, quoted
+from ermodel.text.wording import counted, option, quote, quoted
 
 
 @dataclass(frozen=True, eq=False)

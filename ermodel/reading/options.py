@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from ermodel.errors import InputError
 from ermodel.tables.notation import number
 from ermodel.tables.values import texts_of
-from ermodel.tables.wording import option, quote
+from ermodel.text.wording import option, quote
 
 
 def column_names(**options: object) -> dict[str, str | None]:

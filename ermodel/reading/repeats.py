@@ -14,7 +14,7 @@ from ermodel.reading.roles import Role
 from ermodel.reading.roster import Roster
 from ermodel.reading.sources import TextColumn
 from ermodel.tables import Units
-from ermodel.tables.wording import counted, option, quote
+from ermodel.text.wording import counted, option, quote
 
 
 def check_repeats(roster: Roster, rows: Ints, labels: TextColumn) -> None:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from ermodel.errors import InputError
 from ermodel.reading.log import ask
 from ermodel.reading.sources import Table
-from ermodel.tables.wording import nearest, option, quote, quoted
+from ermodel.text.wording import nearest, option, quote, quoted
 
 SYNONYMS = {
     "proposal": "application submission project grant applicant candidate",

@@ -14,7 +14,7 @@ from ermodel.reading.selection import Selection
 from ermodel.reading.sources import Table
 from ermodel.tables import Units
 from ermodel.tables.limits import check_limit
-from ermodel.tables.wording import counted
+from ermodel.text.wording import counted
 
 
 class Roster:

@@ -13,7 +13,7 @@ from ermodel.reading.series import describes_row, members, numbered_assessors, s
 from ermodel.reading.sources import FileOrFrame, TextColumn
 from ermodel.reading.sources.table import CELL, HEADER, Table
 from ermodel.tables.notation import any_number
-from ermodel.tables.wording import option, quote, quoted
+from ermodel.text.wording import option, quote, quoted
 
 ACROSS = {"assessor": option("assessor_columns"), "proposal": option("proposal_columns")}
 _GRID = re.compile(r"(.*)\[(.+)\]")  # how a form heads the items of one question

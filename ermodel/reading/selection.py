@@ -17,7 +17,7 @@ from ermodel.reading.totals import SOUNDS_LIKE_SUMMARY
 from ermodel.tables import Account, Units
 from ermodel.tables.options import given
 from ermodel.tables.values import texts_of
-from ermodel.tables.wording import counted, fold, nearest, option, quote, quoted
+from ermodel.text.wording import counted, fold, nearest, option, quote, quoted
 
 COMMON = ("sheet", "drop", "keep", "missing", "where", "encoding", "info")
 _COPY = re.compile(r"\(\d+\)$|copy|[ck]opie|backup", re.IGNORECASE)  # as programs name one

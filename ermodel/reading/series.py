@@ -14,7 +14,7 @@ from ermodel.reading.options import comma_list
 from ermodel.reading.roles import SYNONYMS, expand, key, matching, no_column, words_of
 from ermodel.reading.sources import Table
 from ermodel.tables.notation import any_number
-from ermodel.tables.wording import option, quote, quoted
+from ermodel.text.wording import option, quote, quoted
 
 # Words in the name of a column that sums up a row, or describes it.
 _SUMMARY = re.compile(

@@ -21,7 +21,7 @@ from ermodel.reading.visits import VisitColumns
 from ermodel.tables import Account, Survey
 from ermodel.tables.options import choice
 from ermodel.tables.values import texts_of
-from ermodel.tables.wording import counted, option, quote, quoted
+from ermodel.text.wording import counted, option, quote, quoted
 
 EFFORT_WORDS = ("effort", "visits", "hours", "minutes", "days", "nights", "area", "duration")
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ermodel.arrays import Bools, Floats, Ints
 from ermodel.reading.log import Log, ask
 from ermodel.reading.sources import Table
-from ermodel.tables.wording import option, quote, quoted
+from ermodel.text.wording import option, quote, quoted
 
 _TOTAL = r"(?:grand |sub-? ?)?(?:totals?|totale|totaal|totaux|gesamt|summe|insgesamt)"
 _SUMMARY = r"sum|all|overall|mean|average|avg|median|mittelwert|moyenne"

@@ -10,7 +10,7 @@ from ermodel.reading.log import ask
 from ermodel.reading.roles import Role, key, words_of
 from ermodel.reading.selection import Selection
 from ermodel.reading.sources import Table
-from ermodel.tables.wording import counted, option, quote, quoted
+from ermodel.text.wording import counted, option, quote, quoted
 
 _WHEN = {"visit", "date", "year", "month", "week", "day", "round", "occasion", "season", "survey"}
 

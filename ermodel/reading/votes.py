@@ -24,7 +24,7 @@ from ermodel.reading.totals import check_means, check_sums
 from ermodel.tables import Account, Best, Scale, Units, Votes
 from ermodel.tables.options import BEST, choice, switch
 from ermodel.tables.values import texts_of
-from ermodel.tables.wording import counted, listing, option, quote
+from ermodel.text.wording import counted, listing, option, quote
 
 
 def read_votes(

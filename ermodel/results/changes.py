@@ -19,7 +19,7 @@ from ermodel.results.fit import Fit
 from ermodel.results.funded import Funding, decide
 from ermodel.sampling.posterior import sample
 from ermodel.tables import Votes
-from ermodel.tables.wording import counted, listing
+from ermodel.text.wording import counted, listing
 
 REFIT_CAP = 20_000  # independent draws that a refit spends on settling, unless `cap` is given
 NOTABLE = 0.1  # the change of chance that counts under the rule probability, which has no line
@@ -144,18 +144,18 @@ def _outcome(case: Case, cap: float | None, insist: bool) -> tuple[pd.DataFrame,
 
 def _again(decision: Funding, fit: Fit, kept: Ints, cap: float | None) -> pd.DataFrame:
     """The same decision on another fit, indexed by the rows of the first."""
-    stake, stays = decision._stake, np.isin(decision._rows, kept)
+    contest, stays = decision._contest, np.isin(decision._rows, kept)
     if not stays.any():
         return decision._table[:0]
-    stake = replace(
-        stake,
-        rows=stake.rows[stays],
-        places=stake.places and min(stake.places, int(stays.sum()) + len(stake.prefunded)),
-        costs=list(compress(stake.costs, stays)),
+    contest = replace(
+        contest,
+        rows=contest.rows[stays],
+        places=contest.places and min(contest.places, int(stays.sum()) + len(contest.prefunded)),
+        costs=list(compress(contest.costs, stays)),
     )
     usual = min(REFIT_CAP, fit.posterior.stream.cap(len(stays)))
     rule = replace(decision._rule, cap=cap or usual)
-    table = decide(stake, fit, np.searchsorted(kept, decision._rows[stays]), rule, None)._table
+    table = decide(contest, fit, np.searchsorted(kept, decision._rows[stays]), rule, None)._table
     return table.set_axis(kept[table.index])
 
 

@@ -8,12 +8,12 @@ import pandas as pd
 
 from ermodel.arrays import Floats, Ints
 from ermodel.decisions.chances import by_order
+from ermodel.decisions.contests import Contest
 from ermodel.decisions.rules import Rule, fund_places
-from ermodel.decisions.stakes import Stake
 from ermodel.results.check import Check
 from ermodel.results.fit import Fit
 from ermodel.results.sentences import set_aside
-from ermodel.tables.wording import counted
+from ermodel.text.wording import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,13 +25,13 @@ class Comparison(Check):
     places: int
 
 
-def compare(ranking: Any, lines: list[tuple[Stake, Fit, Ints]], rule: Rule) -> Comparison:
+def compare(ranking: Any, lines: list[tuple[Contest, Fit, Ints]], rule: Rule) -> Comparison:
     """The figures are summed over the lines."""
     each = pd.concat([_one_line(*line, rule) for line in lines])
     table = each.groupby("rule", sort=False, as_index=False).sum()
     unconverged = [str(fit.diagnostics) for _, fit, _ in lines if not fit.diagnostics.converged]
-    notes = [sentence for stake, *_ in lines for sentence in set_aside(stake)]
-    places = sum(stake.places_left for stake, *_ in lines)
+    notes = [sentence for contest, *_ in lines for sentence in set_aside(contest)]
+    places = sum(contest.places_left for contest, *_ in lines)
     table = table.assign(converged=False) if unconverged else table
     meaning = (
         f"Each rule gives out {counted(places, 'place')}. expected_top is how many of the true "
@@ -40,8 +40,8 @@ def compare(ranking: Any, lines: list[tuple[Stake, Fit, Ints]], rule: Rule) -> C
     return Comparison(ranking, table, (meaning, *notes, *dict.fromkeys(unconverged)), places)
 
 
-def _one_line(stake: Stake, fit: Fit, rows: Ints, rule: Rule) -> pd.DataFrame:
-    approximations, places = fit.approximations.among(rows), stake.places_left
+def _one_line(contest: Contest, fit: Fit, rows: Ints, rule: Rule) -> pd.DataFrame:
+    approximations, places = fit.approximations.among(rows), contest.places_left
     rules = {
         "interval": rule,
         "interval on effects": replace(rule, on="effect"),

@@ -9,7 +9,7 @@ from ermodel.results.check import Check
 from ermodel.results.fit import Fit
 from ermodel.tables import Votes
 from ermodel.tables.connections import linked_sets, unconnected_note
-from ermodel.tables.wording import counted, listing
+from ermodel.text.wording import counted, listing
 
 
 class Coverage(Check):

@@ -10,7 +10,7 @@ from ermodel.checks.reversal import reversed_assessors
 from ermodel.models.panel.design import Design, group_means
 from ermodel.ranks.spans import average_ranks
 from ermodel.tables import Votes
-from ermodel.tables.wording import counted, listing, quoted
+from ermodel.text.wording import counted, listing, quoted
 
 BY_QUALITY = (
     "Some assessors seem to have been given better proposals than others: their mean grades differ "

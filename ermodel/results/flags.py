@@ -22,7 +22,7 @@ from ermodel.ranks.spans import average_ranks
 from ermodel.ranks.tally import Tally
 from ermodel.results.centres import Centres
 from ermodel.results.decision import Decision
-from ermodel.tables.wording import counted, listing, option
+from ermodel.text.wording import counted, listing, option
 
 By = Literal["chance", "count"]
 

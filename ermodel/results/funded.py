@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Arrays, Ints
+from ermodel.decisions.contests import Contest, Offer, everyone
 from ermodel.decisions.rules import Rule, Settled, fund_budget, fund_places
-from ermodel.decisions.stakes import Offer, Stake, everyone
 from ermodel.errors import InputError
 from ermodel.results.by_panel import ByPanel
 from ermodel.results.decision import Decision
@@ -50,7 +50,7 @@ class Funding(Award):
 
     ranking: Fit
     _rows: Ints
-    _stake: Stake
+    _contest: Contest
     _rule: Rule
     _cost: object  # as given for the whole call, whose other panels may have the budget
     _settled: Settled
@@ -68,7 +68,7 @@ class Funding(Award):
     @property
     def panel(self) -> str | None:
         """The panel, if it has a line of its own."""
-        return self._stake.panel
+        return self._contest.panel
 
     @property
     def places(self) -> int:
@@ -77,15 +77,15 @@ class Funding(Award):
 
     @property
     def budget(self) -> float | None:
-        return None if self._stake.budget is None else float(self._stake.budget)
+        return None if self._contest.budget is None else float(self._contest.budget)
 
     @property
     def withdrawn(self) -> tuple[str, ...]:
-        return self._stake.withdrawn
+        return self._contest.withdrawn
 
     @property
     def prefunded(self) -> tuple[str, ...]:
-        return tuple(self._stake.prefunded)
+        return tuple(self._contest.prefunded)
 
     @property
     def line(self) -> float:
@@ -112,14 +112,14 @@ class Funding(Award):
     @property
     def findings(self) -> list[str]:
         diagnostics, noun = self.ranking.diagnostics, self.ranking.data.units.noun
-        sentences = funding_sentences(self._stake, self._rule, self._settled, self.line, noun)
+        sentences = funding_sentences(self._contest, self._rule, self._settled, self.line, noun)
         sentences += doubts(self.ranking.data, self._without_reversed)
         return sentences if diagnostics.converged else [*sentences, str(diagnostics)]
 
     @cached_property
     def _table(self) -> pd.DataFrame:
         ranks, groups = self._settled.approximation.ranks, self._settled.groups
-        costs = np.full(len(self._rows), self._stake.costs or np.nan, dtype=float)
+        costs = np.full(len(self._rows), self._contest.costs or np.nan, dtype=float)
         outcome: Arrays = {
             "p_top": ranks.at_most(self.places),
             **({} if self.budget is None and self._cost is None else {"cost": costs}),
@@ -143,16 +143,16 @@ class Funding(Award):
 
         return {
             "panel": self.panel,
-            "places": self._stake.places,
+            "places": self._contest.places,
             "budget": self.budget,
             "line": significant(self.line),
             "draws": self.draws,
             "chance_error": round(self.chance_error, 6),
             "withdrawn": list(map(name, self.withdrawn)),
-            "reinstated": list(map(name, self._stake.reinstated)),
+            "reinstated": list(map(name, self._contest.reinstated)),
             "prefunded": [
                 {"name": name(own), "cost": None if cost is None else float(cost)}
-                for own, cost in self._stake.prefunded.items()
+                for own, cost in self._contest.prefunded.items()
             ],
         }
 
@@ -191,10 +191,10 @@ def check_terms(offer: Offer, rule: Rule) -> None:
         raise InputError("skip_to_cheaper (--skip-to-cheaper) needs a budget (--budget).")
 
 
-def decide(stake: Stake, fit: Fit, rows: Ints, rule: Rule, cost: object) -> Funding:
+def decide(contest: Contest, fit: Fit, rows: Ints, rule: Rule, cost: object) -> Funding:
     approximations = fit.approximations.among(rows)
-    if stake.budget is None:
-        settled = fund_places(approximations, stake.places_left, rule)
+    if contest.budget is None:
+        settled = fund_places(approximations, contest.places_left, rule)
     else:
-        settled = fund_budget(approximations, stake.costs, stake.money_left, rule)
-    return Funding(fit, rows, stake, rule, cost, settled)
+        settled = fund_budget(approximations, contest.costs, contest.money_left, rule)
+    return Funding(fit, rows, contest, rule, cost, settled)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ermodel.arrays import Ints
+from ermodel.decisions.contests import Amount, Contest, Offer
 from ermodel.decisions.places import Places
 from ermodel.decisions.rules import Basis, Rule, RuleName
-from ermodel.decisions.stakes import Amount, Offer, Stake
 from ermodel.results.changes import tried_without_reversed
 from ermodel.results.comparison import Comparison, compare
 from ermodel.results.fit import Fit
@@ -80,13 +80,13 @@ class Fundable(ABC):
     def require_converged(self, allow_unconverged: bool) -> None: ...
 
     @abstractmethod
-    def _lines(self, offer: Offer) -> list[tuple[Stake, Fit, Ints]]:
-        """Each line's stake, the fit that decides it, and the competitors' rows in that fit."""
+    def _lines(self, offer: Offer) -> list[tuple[Contest, Fit, Ints]]:
+        """Each line's contest, the fit that decides it, and the competitors' rows in that fit."""
 
 
 class Funds(Fit, Fundable):
     """The part of a `Ranking` that funds."""
 
-    def _lines(self, offer: Offer) -> list[tuple[Stake, Fit, Ints]]:
-        stakes = offer.stakes(self.data.units, self._set_aside)
-        return [(stake, self, stake.rows) for stake in stakes]
+    def _lines(self, offer: Offer) -> list[tuple[Contest, Fit, Ints]]:
+        contests = offer.contests(self.data.units, self._set_aside)
+        return [(contest, self, contest.rows) for contest in contests]

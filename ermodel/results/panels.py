@@ -9,7 +9,7 @@ import xarray as xr
 
 from ermodel.arrays import Ints
 from ermodel.decisions.aside import SetAside
-from ermodel.decisions.stakes import Offer, Stake
+from ermodel.decisions.contests import Contest, Offer
 from ermodel.results.by_panel import ByPanel
 from ermodel.results.fit import Fit
 from ermodel.results.ranking import Ranking
@@ -41,13 +41,13 @@ class PanelRankings(ByPanel[Ranking], PanelReviews, Savable):
         for ranking in self.values():
             ranking.require_converged(allow_unconverged)
 
-    def _lines(self, offer: Offer) -> list[tuple[Stake, Fit, Ints]]:
-        each = replace(offer, per_panel=True).stakes(self.data.units, self._set_aside)
-        stakes = {stake.panel: stake for stake in each}
-        lines: list[tuple[Stake, Fit, Ints]] = []
+    def _lines(self, offer: Offer) -> list[tuple[Contest, Fit, Ints]]:
+        each = replace(offer, per_panel=True).contests(self.data.units, self._set_aside)
+        contests = {contest.panel: contest for contest in each}
+        lines: list[tuple[Contest, Fit, Ints]] = []
         for panel, ranking in self.items():
             members = np.flatnonzero(self.data.units.labels["panel"] == panel)
-            lines.append((stakes[panel], ranking, np.searchsorted(members, stakes[panel].rows)))
+            lines.append((contests[panel], ranking, np.searchsorted(members, contests[panel].rows)))
         return lines
 
     def _saved(self) -> "SavedPanels":

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ermodel import __version__
-from ermodel.decisions.stakes import everyone
+from ermodel.decisions.contests import everyone
 from ermodel.errors import InputError
 from ermodel.results.decision import Decision
 from ermodel.results.table import info_title, split_info

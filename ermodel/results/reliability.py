@@ -10,7 +10,7 @@ from ermodel.models.panel.design import Design
 from ermodel.results.check import Check
 from ermodel.results.fit import Fit
 from ermodel.tables import Votes
-from ermodel.tables.wording import counted
+from ermodel.text.wording import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)

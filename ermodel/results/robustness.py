@@ -19,7 +19,7 @@ from ermodel.results.funded import Funding
 from ermodel.results.funding import Fundable
 from ermodel.tables import Votes
 from ermodel.tables.values import texts_of
-from ermodel.tables.wording import nearest, option, quote
+from ermodel.text.wording import nearest, option, quote
 
 MAX_LEFT_OUT = 100  # assessors that are each left out unasked; each costs a fit
 

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from ermodel.decisions.contests import Contest
 from ermodel.decisions.rules import Rule, Settled
-from ermodel.decisions.stakes import Stake
-from ermodel.tables.wording import counted
+from ermodel.text.wording import counted
 
 
 def money(amount: Fraction | float) -> str:
@@ -15,32 +15,32 @@ def money(amount: Fraction | float) -> str:
 
 
 def funding_sentences(
-    stake: Stake, rule: Rule, settled: Settled, line: float, noun: str
+    contest: Contest, rule: Rule, settled: Settled, line: float, noun: str
 ) -> list[str]:
     offer = counted(settled.places, "place")
-    if stake.budget is not None:
-        offer = f"A budget of {money(stake.money_left)}"
+    if contest.budget is not None:
+        offer = f"A budget of {money(contest.money_left)}"
     where = f"expected rank {line:.2f}" if rule.on == "rank" else f"effect {line:.3g}"
     drawn = f": the funding line is at {where}" if settled.places else ""
-    opening = f"{offer} for {counted(len(stake.rows), noun)}"
+    opening = f"{offer} for {counted(len(contest.rows), noun)}"
     return [
         f"{opening}{drawn if rule.rule == 'interval' else ''}.",
-        *_groups(stake, rule, settled, noun),
+        *_groups(contest, rule, settled, noun),
         *_rule(rule),
-        *set_aside(stake),
+        *set_aside(contest),
         _settling(rule, settled, noun),
     ]
 
 
-def set_aside(stake: Stake) -> list[str]:
+def set_aside(contest: Contest) -> list[str]:
     """Names everyone who has left the ranking, or come back to it."""
-    taken = f"{len(stake.prefunded):,} of {counted(stake.places or 0, 'place')}"
-    if stake.budget is not None:
-        taken = f"{money(stake.budget - stake.money_left)} of {money(stake.budget)}"
+    taken = f"{len(contest.prefunded):,} of {counted(contest.places or 0, 'place')}"
+    if contest.budget is not None:
+        taken = f"{money(contest.budget - contest.money_left)} of {money(contest.budget)}"
     return [
-        *named(f"Prefunded, taking {taken} beforehand", stake.prefunded),
-        *named("Withdrawn, and left out of the ranks", stake.withdrawn),
-        *named("Reinstated, after an earlier decision set them aside", stake.reinstated),
+        *named(f"Prefunded, taking {taken} beforehand", contest.prefunded),
+        *named("Withdrawn, and left out of the ranks", contest.withdrawn),
+        *named("Reinstated, after an earlier decision set them aside", contest.reinstated),
     ]
 
 
@@ -48,22 +48,22 @@ def named(what: str, names: Collection[str]) -> list[str]:
     return [f"{what}: {', '.join(names)}."] if names else []
 
 
-def _groups(stake: Stake, rule: Rule, settled: Settled, noun: str) -> list[str]:
+def _groups(contest: Contest, rule: Rule, settled: Settled, noun: str) -> list[str]:
     names = settled.groups.names
     funded, lottery, rejected = (np.sum(names == n) for n in ("funded", "lottery", "rejected"))
-    if stake.budget is None:
+    if contest.budget is None:
         draw = f"a lottery for {counted(settled.places - funded, 'place')} among {lottery:,}"
         return [f"{funded:,} funded, {draw if lottery else 'no lottery'}, {rejected:,} rejected."]
 
-    costs = np.array(stake.costs, dtype=object)
+    costs = np.array(contest.costs, dtype=object)
     spent = sum(costs[names == "funded"], Fraction(0))
-    left = stake.money_left - spent
+    left = contest.money_left - spent
     dear = np.sum(costs[names == "lottery"] > left)
     draw = (
         f"a lottery for {money(left)} among {lottery - dear:,}" if lottery > dear else "no lottery"
     )
     sentences = [f"{funded:,} funded for {money(spent)}, {draw}, {rejected:,} rejected."]
-    if not (funded or lottery) and stake.money_left:
+    if not (funded or lottery) and contest.money_left:
         sentences.append(
             f"The best {noun} costs more than the budget, and nobody passes a better {noun}. "
             "To fund others, withdraw it."

@@ -18,7 +18,7 @@ from ermodel.progress import progress
 from ermodel.results.result import Result
 from ermodel.studies.registry import STUDIES
 from ermodel.studies.study import Arm, Scores, Study
-from ermodel.tables.wording import option
+from ermodel.text.wording import option
 
 TASK = 50  # replicates of a quick arm that go to a worker at once
 MOST_REPLICATES = 100_000

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ermodel.tables.wording import listing
+from ermodel.text.wording import listing
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import pandas as pd
 from ermodel.arrays import Bools, Floats, Ints
 from ermodel.errors import InputError
 from ermodel.tables.notation import OTHER_MARK, doubtful_mark, number, plain, proven_mark
-from ermodel.tables.wording import fold, nearest, option, quote, quoted
+from ermodel.text.wording import fold, nearest, option, quote, quoted
 
 # Only signs and codes that are known: an unknown word may be a multiplier, as in "250 k".
 _CODES = (

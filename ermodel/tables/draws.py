@@ -24,7 +24,7 @@ from ermodel.tables.variables import (
     unreferenced_note,
     with_reference,
 )
-from ermodel.tables.wording import counted, quote, quoted
+from ermodel.text.wording import counted, quote, quoted
 
 SOURCE = "The draws"
 DRAW_DIMS = ("draw", "sample", "__sample__", "iteration")

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from ermodel.tables.wording import TYPESET
+from ermodel.text.wording import TYPESET
 
 OTHER_MARK = {".": ",", ",": "."}
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ermodel.errors import InputError
 from ermodel.tables.scale import Best
-from ermodel.tables.wording import option
+from ermodel.text.wording import option
 
 Word = TypeVar("Word", bound=str)
 BEST: tuple[Best, ...] = ("high", "low")

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ermodel.tables.account import Account
 from ermodel.tables.votes import Votes
-from ermodel.tables.wording import fold
+from ermodel.text.wording import fold
 
 WITHHELD = "[withheld]"
 WORD = re.compile(r"[^\W_]+")

@@ -10,7 +10,7 @@ from ermodel.arrays import Bools, Floats, Ints
 from ermodel.errors import InputError
 from ermodel.tables.amounts import Amounts
 from ermodel.tables.values import texts_of
-from ermodel.tables.wording import nearest, quote, quoted
+from ermodel.text.wording import nearest, quote, quoted
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ermodel.arrays import Floats
 from ermodel.errors import InputError
-from ermodel.tables.wording import nearest, quote, quoted
+from ermodel.text.wording import nearest, quote, quoted
 
 _BRACKETS = re.compile(r"([\w.]+)\[(.+)\]")  # d[1], as PyMC, Stan and JAGS write it
 _DOTS = re.compile(r"([^\W\d]\w*)\.(\S+)")  # d.1 in CmdStan's files, d.A.B in gemtc's

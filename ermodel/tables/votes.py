@@ -9,7 +9,7 @@ from ermodel.tables.account import Account
 from ermodel.tables.digest import digest
 from ermodel.tables.scale import Scale
 from ermodel.tables.units import Units
-from ermodel.tables.wording import counted
+from ermodel.text.wording import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from ermodel.results.flags import Naming
 from ermodel.results.funded import Funding
 from ermodel.results.result import Result
 from ermodel.tables import Units
-from ermodel.tables.wording import counted
+from ermodel.text.wording import counted
 
 UNDECIDED = ("lottery", "won", "reserve", "borderline")
 

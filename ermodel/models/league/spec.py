@@ -16,7 +16,7 @@ from ermodel.models.league.risks import AtRisk
 from ermodel.models.league.tails import TAILS
 from ermodel.tables.league import League
 from ermodel.tables.scale import Best
-from ermodel.tables.wording import counted, option
+from ermodel.text.wording import counted, option
 
 Centre = Literal["auto", "constant", "line", "quadratic", "mixture"]
 Spread = Literal["constant", "size"]

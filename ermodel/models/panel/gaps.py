@@ -11,7 +11,7 @@ from ermodel.errors import InputError
 from ermodel.models.panel.design import group_means
 from ermodel.tables.connections import linked_panels
 from ermodel.tables.votes import Votes
-from ermodel.tables.wording import option, quote
+from ermodel.text.wording import option, quote
 
 PanelGaps = Literal["remove", "keep"]
 

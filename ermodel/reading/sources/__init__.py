@@ -15,7 +15,7 @@ from ermodel.reading.sources.text import read_text
 from ermodel.reading.sources.workbook import XLS, ZIP, read_workbook
 from ermodel.tables.limits import LIMITS, check_limit
 from ermodel.tables.values import tidy
-from ermodel.tables.wording import option
+from ermodel.text.wording import option
 
 __all__ = ["FileOrFrame", "Table", "TextColumn", "open_tables"]
 

@@ -12,7 +12,7 @@ from ermodel.arrays import Bools, Ints
 from ermodel.errors import InputError
 from ermodel.reading.sources.column import TextColumn
 from ermodel.tables.limits import check_shape
-from ermodel.tables.wording import fold, listing, quote
+from ermodel.text.wording import fold, listing, quote
 
 Position = int | np.integer[Any]
 HEADER, CELL = "(header)", "(cell)"  # the columns that `melt` makes

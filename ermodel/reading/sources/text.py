@@ -19,7 +19,7 @@ from ermodel.reading.sources.table import Table
 from ermodel.tables.limits import check_limit, check_shape
 from ermodel.tables.notation import any_number
 from ermodel.tables.values import tidy
-from ermodel.tables.wording import option
+from ermodel.text.wording import option
 
 SEPARATORS = ",;\t|"
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")

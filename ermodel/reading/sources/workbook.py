@@ -12,7 +12,7 @@ from ermodel.reading.sources.header import Recognise, under_header
 from ermodel.reading.sources.markup import FAR_CELLS, Places, scan
 from ermodel.reading.sources.table import Table
 from ermodel.tables.limits import check_limit
-from ermodel.tables.wording import fold, nearest, option, quote, quoted
+from ermodel.text.wording import fold, nearest, option, quote, quoted
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet

@@ -10,7 +10,7 @@ from ermodel.results.draw import Draw
 from ermodel.results.flags import Flagging, Naming
 from ermodel.results.result import Result
 from ermodel.results.sentences import money, named
-from ermodel.tables.wording import counted, listing
+from ermodel.text.wording import counted, listing
 from ermodel.views.pages.grids import PERCENT, grid
 from ermodel.views.pages.sections import Block
 from ermodel.views.subject import Subject

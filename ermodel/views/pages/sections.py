@@ -9,7 +9,7 @@ from ermodel.errors import InputError
 from ermodel.results import evidence
 from ermodel.results.coverage import Coverage
 from ermodel.tables import Votes
-from ermodel.tables.wording import counted, listing
+from ermodel.text.wording import counted, listing
 from ermodel.views.pages.grids import Grid, grid
 from ermodel.views.pages.pictures import Picture, pictures
 from ermodel.views.plots.kinds import has_chains

@@ -19,7 +19,7 @@ from ermodel.results.reliability import Reliability
 from ermodel.results.result import Result
 from ermodel.studies.run import StudyResult
 from ermodel.tables import League, Survey, Votes
-from ermodel.tables.wording import quote, quoted
+from ermodel.text.wording import quote, quoted
 from ermodel.views.plots import (
     answers,
     checks,

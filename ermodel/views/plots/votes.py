@@ -7,7 +7,7 @@ from matplotlib.figure import SubFigure
 from ermodel.arrays import Floats, Ints
 from ermodel.results.anonymity import anonymous
 from ermodel.tables import Scale
-from ermodel.tables.wording import counted
+from ermodel.text.wording import counted
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import INK
 from ermodel.views.plots.intervals import Intervals, direction

@@ -1,4 +1,4 @@
-"""What is at stake at each funding line, and who competes for it."""
+"""What is on offer at each funding line, and who competes for it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -14,13 +14,13 @@ from ermodel.decisions.chances import exact
 from ermodel.decisions.places import Places, amount_of, by_panel, count_places, names_panels
 from ermodel.errors import InputError
 from ermodel.tables import Units
-from ermodel.tables.wording import counted, option, quote, quoted
+from ermodel.text.wording import counted, option, quote, quoted
 
 Amount = float | str
 
 
 @dataclass(frozen=True)
-class Stake:
+class Contest:
     """One line's competitors, as rows of the call's units, and the places or money on offer."""
 
     panel: str | None
@@ -70,16 +70,16 @@ class Offer:
                 "the column that holds each proposal's cost."
             )
 
-    def stakes(self, units: Units, earlier: SetAside | None = None) -> list[Stake]:
+    def contests(self, units: Units, earlier: SetAside | None = None) -> list[Contest]:
         """One for the call, or one for each panel. Any mistake is refused before any draws."""
         call = Call(units, self, earlier or SetAside())
         if not (self.per_panel or names_panels(self.places) or names_panels(self.budget)):
-            return [call.stake(None, self.places, self.budget)]
+            return [call.contest(None, self.places, self.budget)]
         if "panel" not in units.labels:
             raise InputError("There are no panels to give a line each. Give one count or budget.")
         panels = list(dict.fromkeys(units.labels["panel"]))
         places, budgets = by_panel(self.places, self.budget, panels)
-        return [call.stake(panel, places.get(panel), budgets.get(panel)) for panel in panels]
+        return [call.contest(panel, places.get(panel), budgets.get(panel)) for panel in panels]
 
 
 def everyone(units: Units) -> Units:
@@ -114,15 +114,17 @@ class Call:
         self.withdrawn |= withdrawn & ~named & ~self.reinstated
         self.prefunded |= prefunded & ~named & ~self.reinstated
 
-    def stake(self, panel: str | None, places: Any, budget: Any) -> Stake:
+    def contest(self, panel: str | None, places: Any, budget: Any) -> Contest:
         inside = (self.all.labels["panel"] == panel).to_numpy() if panel else True
         try:
-            stake = self._stake(panel, inside, places, budget)
+            contest = self._contest(panel, inside, places, budget)
         except InputError as error:
             raise InputError(f"Panel {panel}: {error}" if panel else str(error)) from None
-        return replace(stake, reinstated=tuple(self.names[self.reinstated & inside]))
+        return replace(contest, reinstated=tuple(self.names[self.reinstated & inside]))
 
-    def _stake(self, panel: str | None, inside: Bools | bool, places: Any, budget: Any) -> Stake:
+    def _contest(
+        self, panel: str | None, inside: Bools | bool, places: Any, budget: Any
+    ) -> Contest:
         competes = self.ranked & ~self.withdrawn & ~self.prefunded & inside
         rows, paid = np.flatnonzero(competes), np.flatnonzero(self.prefunded & inside)
         withdrawn = tuple(self.names[self.withdrawn & inside])
@@ -137,15 +139,15 @@ class Call:
                 raise InputError(
                     f"There are {len(paid):,} prefunded, but only {counted(count, 'place')}."
                 )
-            return Stake(panel, rows, withdrawn, dict.fromkeys(self.names[paid]), places=count)
+            return Contest(panel, rows, withdrawn, dict.fromkeys(self.names[paid]), places=count)
         money = amount_of(budget, option("budget"))
         costs = self._costs(competes | (self.prefunded & inside))
         prefunded: dict[str, Fraction | None] = {self.names[r]: costs[r] for r in paid.tolist()}
         asked = [costs[row] for row in rows.tolist()]
-        stake = Stake(panel, rows, withdrawn, prefunded, budget=money, costs=asked)
-        if stake.money_left < 0:
+        contest = Contest(panel, rows, withdrawn, prefunded, budget=money, costs=asked)
+        if contest.money_left < 0:
             raise InputError(f"The prefunded proposals cost more than the {option('budget')}.")
-        return stake
+        return contest
 
     def _costs(self, needed: Bools) -> dict[int, Fraction]:
         rows = np.flatnonzero(needed).tolist()
