@@ -14,7 +14,7 @@ from ermodel.ranks.rounds import Estimate, Round, Statistics, pooled
 from ermodel.ranks.tally import Tally, mean_statistic
 from ermodel.sampling.stream import Stream
 
-KEPT_VALUES = 4_000_000  # in memory, or the first round if that is larger
+KEPT_VALUES = 10_000_000  # in memory, or the first round if that is larger
 TABLE_VALUES = 10_000_000  # the most that are drawn for the precision of the table alone
 TABLE_DRAWS = 4_000  # the fewest, where they fit in memory
 LATTICE_DRAWS = 200
@@ -111,10 +111,11 @@ class Approximations:
             self._measure(stage, means)
             rounds = self.rounds(stage)
             error = Tally(self._ranks, rounds, rounds[0], self._closed_form).error.max()
-            enough = self._draws(stage) >= min(TABLE_DRAWS, KEPT_VALUES / size / 4)
+            enough = self._draws(stage) >= min(TABLE_DRAWS, TABLE_VALUES / size / 10)
             if enough and error <= 0.01 + 0.0004 * size:
                 break
-            if not self.stream.is_cheap(stage + 1) or self._draws(stage) * size > TABLE_VALUES / 2:
+            work = self._draws(stage) * (size if self.stream.seeded else self.stream.model.work)
+            if not self.stream.is_cheap(stage + 1) or work > TABLE_VALUES / 2:
                 break
         return stage
 

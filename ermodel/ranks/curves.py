@@ -24,7 +24,7 @@ def at_most(approximations: Approximations, units: Ints, grid: Ints) -> Floats:
     """P(rank <= r) as (units, grid), where the grid rises to the last rank."""
     classes = approximations.classes
     members = np.flatnonzero(np.isin(classes, classes[units]))
-    draws = np.clip(KEPT_VALUES / len(classes) / 2, FEWEST_DRAWS, MOST_DRAWS)
+    draws = np.clip(KEPT_VALUES / len(classes) / 5, FEWEST_DRAWS, MOST_DRAWS)
     cell_of = np.searchsorted(grid, np.arange(len(classes) + 2))
     rows = np.arange(len(members)) * (len(grid) + 1)
     # Each draw adds a step to its unit's curve, or for a tie a ramp over the ranks that it spans.

@@ -16,7 +16,7 @@ from ermodel.sampling.stream import Batch, Stream
 CHAIN_STREAM, EFFECT_STREAM = 1, 2  # the numbers of the seed's random streams
 BATCHES = 32  # in a round, if the chains mix well enough
 BATCH_ESS = 12  # the effective draws that a batch needs to be nearly independent of the next
-ROUND_VALUES, FIRST_VALUES, FIRST_DRAWS = 20_000_000, 2_000_000, 1_000
+ROUND_VALUES, FIRST_VALUES, FIRST_DRAWS = 60_000_000, 2_000_000, 1_000
 
 
 class Chained(Stream):
@@ -39,7 +39,7 @@ class Chained(Stream):
 
     def cap(self, units: int) -> float:
         """Lower than elsewhere, since every doubling takes NUTS as long as all before it."""
-        return 2e5 * min(1, 100 / units) if self._thin_first else 1e6 * min(1, 500 / units)
+        return 1e5 * min(1, 100 / units) if self._thin_first else 1e6 * min(1, 500 / units)
 
     def rounds(self, stage: int) -> range:
         if stage == 0 or self._sampler is None:
@@ -74,7 +74,9 @@ class Chained(Stream):
         """Every how-manieth row a round takes, and how many draws of the effects for each."""
         if number == 0 and self._thin_first:
             return int(max(1, self._rows // max(FIRST_VALUES / len(self.classes), FIRST_DRAWS))), 1
-        repeats = ROUND_VALUES // (self.model.work * self._rows)
+        repeats = (
+            min(ROUND_VALUES / self.model.work, ROUND_VALUES / 8 / len(self.classes)) // self._rows
+        )
         return 1, int(np.clip(repeats, 1, self.model.repeats))
 
     def _run(self, number: int) -> Run:

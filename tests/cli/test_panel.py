@@ -35,7 +35,7 @@ def test_csv_is_the_table_of_the_api_alone(votes, capsys):
     assert "high is best" in printed.err
 
 
-def test_the_same_seed_gives_the_same_bytes_and_no_library_speaks():
+def test_any_seed_gives_the_same_bytes_and_no_library_speaks():
     def output(hash_seed, *options):
         arguments = [*COMMAND, "panel", "--example", "--fund", "30%", "--csv", "--quiet", *options]
         environment = {**os.environ, "PYTHONHASHSEED": hash_seed}
@@ -43,7 +43,7 @@ def test_the_same_seed_gives_the_same_bytes_and_no_library_speaks():
         assert done.stderr == b""
         return done.stdout
 
-    assert output("1") == output("2") != output("1", "--seed", "5")
+    assert output("1") == output("2", "--seed", "5")
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,7 @@ def test_the_ordinal_form_for_many_votes_has_it_too(monkeypatch, pooled):
     votes, spec = call(pooled, repeated=False), PanelSpec("ordinal", leniency="fixed")
     model = spec.build(votes)
     model = model.fallback or model
-    assert "ratio_coordinates" in model.pymc.named_vars
+    assert "tau_proposal_ratio_coordinates" in model.pymc.named_vars
     assert_same_density(model, votes, spec)
 
 

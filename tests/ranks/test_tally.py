@@ -17,7 +17,7 @@ from ermodel.ranks.measures import EffectSummary, rank_measures
 class Fixed:
     """A stream with one round, of these draws."""
 
-    floor = 0.0
+    floor, seeded = 0.0, True
 
     def __init__(self, effects, classes=None, batches=4, given=None):
         self.classes = np.arange(effects.shape[1]) if classes is None else classes

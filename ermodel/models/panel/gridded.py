@@ -26,14 +26,14 @@ MAX_PROPOSALS = 500
 
 
 def suits_grid(design: Design, spreads: Spreads, grades: OrdinalGrades) -> bool:
-    plain = spreads.merged and not design.panels
+    plain = spreads.plain and not design.panels
     few = len(design.shared) + len(grades.used) <= MAX_PARAMETERS
     return plain and few and design.proposals <= MAX_PROPOSALS
 
 
 class Gridded(Ordinal):
     sampler = "metropolis"
-    repeats = 16
+    repeats = 8
 
     def __init__(self, design: Design, spreads: Spreads, grades: OrdinalGrades) -> None:
         super().__init__(design, spreads, grades)
@@ -66,7 +66,9 @@ class Gridded(Ordinal):
 
     def _sweeps(self, sampled: Arrays, rng: np.random.Generator) -> Iterator[Sweep]:
         """Start from a node. The first sweep smooths that into an exact draw of θ."""
-        moved = np.diff(sampled["s"], prepend=np.nan) != 0  # a rejected step repeats its draw
+        moved = (
+            np.diff(sampled["tau_proposal"], prepend=np.nan) != 0
+        )  # a rejected step repeats its draw
         distinct = {name: values[moved] for name, values in sampled.items()}
         nu = distinct.get("nu", np.zeros((moved.sum(), 1)))
         cuts = distinct["cut_points"] - self.design.centre

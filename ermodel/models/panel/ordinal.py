@@ -30,7 +30,7 @@ class Ordinal(Sampled):
         from ermodel.models.imports import pm, pt
 
         design, spreads = self.design, self.spreads
-        narrow = spreads.merged and len(design.vote_grade) >= MANY_VOTES
+        narrow = spreads.plain and len(design.vote_grade) >= MANY_VOTES
         variances = spreads.define_by_ratio(smooth=True) if narrow else spreads.define(latent=True)
         pair_variances = self._pair_variances(variances)
         nu, cuts = self._define_scale(variances)

@@ -35,7 +35,8 @@ class Spreads:
         self.learned, self.heterogeneous = learned, heterogeneous
         self.pooled = design.panels > 0
         # With one vote a pair, the data identify only s² = σ² + τ_assessor².
-        self.merged = not (learned or heterogeneous or design.extra_votes)
+        self.plain = not (heterogeneous or design.extra_votes)
+        self.merged = self.plain and not learned
         # Learned leniency takes τ_assessor for itself, so repeated votes need another spread.
         self.has_tau_view = learned and views and design.extra_votes > 0
         self.noise = Box(bounds.sigma, bounds.tau_assessor)  # s is its radius
@@ -61,27 +62,32 @@ class Spreads:
         return self._variances(free, pt)
 
     def define_by_ratio(self, smooth: bool) -> Variances:
-        """The same priors, with τ_proposal and s sampled as their ratio and their size.
+        """The same priors, with the spreads sampled as their ratios to the noise, and its size.
 
-        Ordinal grades fix the ratio and say little of the size. NUTS needs a `smooth` density;
+        Ordinal grades fix the ratios and say little of the size. NUTS needs a `smooth` density;
         for Metropolis a wall at ratio 0 is better than a long tail for a chain to stick in.
         """
         from ermodel.models.imports import pm, pt
 
-        position, floor = 1 + pm.Flat("ratio_coordinates"), self.bounds.floor
-        if smooth:
-            ratio = 1 / (pt.exp(-position) + floor / self.bounds.tau_proposal)
-            log_slope = 2 * pt.log(ratio) - position
-        else:
-            ratio = pt.sinh(position)
-            log_slope = pt.where(position > 0, pt.log(pt.cosh(position)), -np.inf)
-        room = pt.minimum(self.noise.diagonal, self.bounds.tau_proposal / ratio) - floor
-        s = pm.Deterministic("s", floor + room * pm.Uniform("size_coordinates", 0, 1))
-        free = {"s": s, "tau_proposal": pm.Deterministic("tau_proposal", ratio * s)}
-        free |= {name: pm.Uniform(name, *ends) for name, ends in self._panel_range().items()}
-        self.noise.define_radius("s", s)
-        pm.Potential("spreads_jacobian", pt.log(room * s) + log_slope)
-        return self._variances(free, pt)
+        ranges, noise = self._ranges(), "s" if self.merged else "sigma"
+        (floor, room), ratios, log_slopes = ranges.pop(noise), {}, 0.0
+        for name, (_, most) in ranges.items():
+            main = name == "tau_proposal"
+            position = pm.Flat(f"{name}_ratio_coordinates") + (1 if main else -1)
+            if smooth or not main:
+                ratios[name] = 1 / (pt.exp(-position) + floor / most)
+                log_slopes += 2 * pt.log(ratios[name]) - position
+            else:
+                ratios[name] = pt.sinh(position)
+                log_slopes += pt.where(position > 0, pt.log(pt.cosh(position)), -np.inf)
+            room = pt.minimum(room, most / ratios[name])
+        size = floor + (room - floor) * pm.Uniform("size_coordinates", 0, 1)
+        spreads = {noise: size} | {name: ratio * size for name, ratio in ratios.items()}
+        if self.merged:
+            self.noise.define_radius("s", size)
+        jacobian = pt.log(room - floor) + len(ratios) * pt.log(size) + log_slopes
+        pm.Potential("spreads_jacobian", jacobian)
+        return self._variances({n: pm.Deterministic(n, v) for n, v in spreads.items()}, pt)
 
     def given(self, sampled: Arrays) -> Variances:
         columns = {name: v[:, None] if v.ndim == 1 else v for name, v in sampled.items()}
