@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ermodel.models.base import Model
-from ermodel.models.league.spec import LeagueSpec
+from ermodel.families.base import Model
+from ermodel.families.league.spec import LeagueSpec
 from ermodel.reading import read_league
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.posterior import sample

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from ermodel.api.saved import load as load
     from ermodel.api.sites import fit_sites as fit_sites
     from ermodel.audit.folder import Verification as Verification
-    from ermodel.models.panel.priors import Priors as Priors
+    from ermodel.families.panel.priors import Priors as Priors
     from ermodel.results.comparison import Comparison as Comparison
     from ermodel.results.draw import Draw as Draw
     from ermodel.results.flags import Flagging as Flagging

@@ -10,8 +10,8 @@ SOURCE = Path(__file__).parents[1] / "ermodel"
 # Each may import only those before it, when its module is loaded.
 ORDER = [
     *("errors", "arrays", "parallel", "progress"),
-    *("text", "tables", "reading", "models", "sampling", "ranks", "decisions", "checks", "storage"),
-    *("results", "studies", "views", "audit", "api", "cli", "__main__"),
+    *("text", "tables", "reading", "families", "sampling", "ranks", "decisions", "checks"),
+    *("storage", "results", "studies", "views", "audit", "api", "cli", "__main__"),
 ]
 # The calibration study tests the fit that users get, so it goes through their door.
 EXCEPTIONS = {("studies/calibration.py", "api"), ("studies/league_traps.py", "api")}

@@ -6,7 +6,7 @@ import numpy as np
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.errors import InputError
-from ermodel.models.given import GivenSpec
+from ermodel.families.given import GivenSpec
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.diagnostics import Diagnostics
 from ermodel.sampling.extension import Chains

@@ -6,7 +6,7 @@ from dataclasses import fields
 from typing import Any, TypeVar
 
 from ermodel.errors import InputError
-from ermodel.models.base import Spec
+from ermodel.families.base import Spec
 from ermodel.reading import COMMON, FileOrFrame
 from ermodel.results.fit import Data
 from ermodel.results.ranking import Ranking

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ermodel.api.fit import fit, read
-from ermodel.models.league.spec import (
+from ermodel.families.league.spec import (
     Centre,
     LeagueSpec,
     Method,

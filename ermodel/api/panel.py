@@ -9,10 +9,10 @@ from typing import Any
 
 from ermodel.api.fit import fit, read
 from ermodel.errors import InputError
-from ermodel.models.panel.gaps import PanelGaps, require_no_telling_gap
-from ermodel.models.panel.own import OwnSpec
-from ermodel.models.panel.priors import Priors, PriorsFrom
-from ermodel.models.panel.spec import Leniency, Likelihood, PanelSpec, Residuals
+from ermodel.families.panel.gaps import PanelGaps, require_no_telling_gap
+from ermodel.families.panel.own import OwnSpec
+from ermodel.families.panel.priors import Priors, PriorsFrom
+from ermodel.families.panel.spec import Leniency, LikelihoodChoice, PanelSpec, ResidualChoice
 from ermodel.reading import FileOrFrame, read_votes
 from ermodel.results.panels import PanelRankings
 from ermodel.results.ranking import Ranking
@@ -27,8 +27,8 @@ def fit_panel(
     *,
     best: Best | None = None,
     separate_panels: bool = False,
-    likelihood: Likelihood = "normal",
-    residuals: Residuals = "constant",
+    likelihood: LikelihoodChoice = "normal",
+    residuals: ResidualChoice = "constant",
     leniency: Leniency = "learned",
     panel_gaps: PanelGaps | None = None,
     priors: Priors | Mapping[str, float] | str | None = None,
@@ -105,7 +105,7 @@ def prepare_panel(
 def _own(model: Callable[..., Any] | str | PathLike[str]) -> OwnSpec:
     if callable(model):
         return OwnSpec(getattr(model, "__name__", type(model).__name__), model)
-    import ermodel.models.imports  # noqa: F401  # before the file imports PyMC, to keep it quiet
+    import ermodel.families.imports  # noqa: F401  # before the file imports PyMC, to keep it quiet
 
     try:
         function = runpy.run_path(str(model)).get("model")

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ermodel.api.fit import fit, read
-from ermodel.models.league.spec import Method, TailChoice, usual_tails
-from ermodel.models.sites.spec import SitesSpec
+from ermodel.families.league.spec import Method, TailChoice, usual_tails
+from ermodel.families.sites.spec import SitesSpec
 from ermodel.reading import FileOrFrame, read_survey
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.settings import Settings

@@ -7,39 +7,39 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ermodel.arrays import Arrays, Floats, Ints
-from ermodel.models.panel.design import Design, group_means
+from ermodel.families.panel.pairs import Pairs, group_means
 
 FALSE_ALARM = 0.01  # nominally; the excess is skewed, which makes false alarms far rarer
 
 
-def against_colleagues(design: Design) -> Arrays:
+def against_colleagues(pairs: Pairs) -> Arrays:
     """For each assessor, the mean and the scatter of the gaps to the other readers' mean grade.
 
     Only proposals with another reader count. Positive is kinder.
     """
-    assessor, _, gaps = _compared(design)
+    assessor, _, gaps = _compared(pairs)
 
     def mean(values: Floats, lost: int) -> Floats:
-        count = np.bincount(assessor, minlength=design.assessors) - lost
-        return np.bincount(assessor, values, design.assessors) / np.where(count > 0, count, np.nan)
+        count = np.bincount(assessor, minlength=pairs.assessors) - lost
+        return np.bincount(assessor, values, pairs.assessors) / np.where(count > 0, count, np.nan)
 
     gap = mean(gaps, 0)
     straying = np.sqrt(mean((gaps - gap[assessor]) ** 2, 1))
     return {"gap": np.round(gap, 12) + 0.0, "straying": np.round(straying, 12)}
 
 
-def compared_reviews(design: Design) -> Ints:
+def compared_reviews(pairs: Pairs) -> Ints:
     """For each assessor, how many of their proposals have another reader."""
-    return np.bincount(_compared(design)[0], minlength=design.assessors)
+    return np.bincount(_compared(pairs)[0], minlength=pairs.assessors)
 
 
-def assigned_by_quality(design: Design) -> bool:
+def assigned_by_quality(pairs: Pairs) -> bool:
     """Whether the assessors' mean grades differ by more than their leniency can explain.
 
     Two grades by one assessor covary through leniency, and through any likeness of the proposals.
     Two gaps to the other readers covary through leniency alone. The difference gets a t test.
     """
-    assessor, grade, gaps = _compared(design)
+    assessor, grade, gaps = _compared(pairs)
     count = np.bincount(assessor)
     if (several := count > 1).sum() < 2:
         return False
@@ -51,22 +51,22 @@ def assigned_by_quality(design: Design) -> bool:
     return bool(excess.mean() > limit * excess.std(ddof=1) / np.sqrt(len(excess)))
 
 
-def intraclass_correlation(design: Design) -> float:
+def intraclass_correlation(pairs: Pairs) -> float:
     """The correlation of two assessors' grades for one proposal; NaN if the votes cannot tell.
 
     It is one less the ratio of two variances: between grades for the same proposal, and between
     grades in one panel that share neither proposal nor assessor. That is Shrout and Fleiss's
     ICC(2,1) if everybody reads everything, and their ICC(1,1) if nobody reads twice.
     """
-    grade, proposal, panel = design.grade, design.proposal, design.panel[design.proposal]
-    _, seat = np.unique(panel * design.assessors + design.assessor, return_inverse=True)
-    squares, pairs = _gaps(panel, grade) - _gaps(proposal, grade) - _gaps(seat, grade)
-    spare = len(grade) - design.proposals
-    rounding = 1e-12 * (design.votes.scale.high - design.votes.scale.low) ** 2
-    if not (spare and pairs and squares / pairs > rounding):
+    grade, proposal, panel = pairs.grade, pairs.proposal, pairs.panel[pairs.proposal]
+    _, seat = np.unique(panel * pairs.assessors + pairs.assessor, return_inverse=True)
+    squares, compared = _gaps(panel, grade) - _gaps(proposal, grade) - _gaps(seat, grade)
+    spare = len(grade) - pairs.proposals
+    rounding = 1e-12 * (pairs.votes.scale.high - pairs.votes.scale.low) ** 2
+    if not (spare and compared and squares / compared > rounding):
         return np.nan
     within = _squares(proposal, grade).sum() / spare
-    return float(max(0, 1 - within / (squares / pairs)))
+    return float(max(0, 1 - within / (squares / compared)))
 
 
 def of_average(single: float, votes: int) -> float:
@@ -74,21 +74,21 @@ def of_average(single: float, votes: int) -> float:
     return votes * single / (1 + (votes - 1) * single)
 
 
-def usual_readers(design: Design) -> int:
+def usual_readers(pairs: Pairs) -> int:
     """The median number of assessors on a proposal, rounded down to one that occurs."""
-    return int(np.quantile(np.bincount(design.proposal), 0.5, method="lower"))
+    return int(np.quantile(np.bincount(pairs.proposal), 0.5, method="lower"))
 
 
-def _compared(design: Design) -> tuple[Ints, Floats, Floats]:
+def _compared(pairs: Pairs) -> tuple[Ints, Floats, Floats]:
     """Where there is another reader: the assessor, the grade less its panel's mean, and the gap."""
-    readers = np.bincount(design.proposal)[design.proposal]
-    totals = np.bincount(design.proposal, design.grade)[design.proposal]
-    panel, compared = design.panel[design.proposal], readers > 1
-    grade = design.grade[compared]
+    readers = np.bincount(pairs.proposal)[pairs.proposal]
+    totals = np.bincount(pairs.proposal, pairs.grade)[pairs.proposal]
+    panel, compared = pairs.panel[pairs.proposal], readers > 1
+    grade = pairs.grade[compared]
     gaps = grade - (totals[compared] - grade) / (readers[compared] - 1)
     return (
-        design.assessor[compared],
-        grade - group_means(panel, design.grade)[panel[compared]],
+        pairs.assessor[compared],
+        grade - group_means(panel, pairs.grade)[panel[compared]],
         gaps,
     )
 

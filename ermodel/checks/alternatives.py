@@ -7,9 +7,9 @@ import numpy as np
 
 from ermodel.arrays import Ints
 from ermodel.errors import InputError
-from ermodel.models.base import Spec
-from ermodel.models.panel.priors import WIDTHS
-from ermodel.models.panel.spec import PanelSpec
+from ermodel.families.base import Spec
+from ermodel.families.panel.priors import WIDTHS
+from ermodel.families.panel.spec import PanelSpec
 from ermodel.tables import Votes
 
 Variant = Literal["likelihood", "residuals", "leniency", "wider", "narrower"]

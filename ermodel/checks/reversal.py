@@ -8,7 +8,7 @@ Neither is enough alone in most calls: few proposals fix an order, and some peop
 import numpy as np
 
 from ermodel.arrays import Bools, Floats, Ints
-from ermodel.models.panel.design import Design, group_means
+from ermodel.families.panel.pairs import Pairs, group_means
 from ermodel.tables import Votes
 
 ODDS = 2  # against there being such an assessor, shared out among those who can be judged
@@ -19,30 +19,30 @@ UNRELATED = 0.1  # the odds of an assessor whose grades have nothing to do with 
 
 def reversed_assessors(votes: Votes) -> Ints:
     """Their positions, the clearest first. Each is set aside before the rest are judged again."""
-    design = Design(votes)
-    counted = np.ones(len(design.grade), dtype=bool)
+    pairs = Pairs(votes)
+    counted = np.ones(len(pairs.grade), dtype=bool)
     found: list[int] = []
-    while (evidence := _log_odds(design, counted)).max() > 0:
+    while (evidence := _log_odds(pairs, counted)).max() > 0:
         found.append(int(evidence.argmax()))
-        counted &= design.assessor != found[-1]
+        counted &= pairs.assessor != found[-1]
     return np.array(found, dtype=int)
 
 
-def _log_odds(design: Design, counted: Bools) -> Floats:
+def _log_odds(pairs: Pairs, counted: Bools) -> Floats:
     """For each assessor, of a reversed scale, by the `counted` pairs; -inf if it cannot be."""
-    readers = np.bincount(design.proposal, counted)[design.proposal]
+    readers = np.bincount(pairs.proposal, counted)[pairs.proposal]
     compared = counted & (readers > 1)
     colleagues = readers[compared] - 1
-    each = _ByAssessor(design.assessor[compared], design.assessors)
+    each = _ByAssessor(pairs.assessor[compared], pairs.assessors)
     judged = each.count >= FEWEST
     if not judged.any():
-        return np.full(design.assessors, -np.inf)
+        return np.full(pairs.assessors, -np.inf)
 
     def of_others(values: Floats) -> Floats:
-        totals = np.bincount(design.proposal, values * counted)[design.proposal]
+        totals = np.bincount(pairs.proposal, values * counted)[pairs.proposal]
         return np.asarray((totals - values)[compared] / colleagues)
 
-    grade, plain = design.grade, _less_levels(design)
+    grade, plain = pairs.grade, _less_levels(pairs)
     mirrored, others = grade.min() + grade.max() - grade, of_others(grade)
     with np.errstate(divide="ignore", invalid="ignore"):  # NaN is an assessor who cannot be judged
         correlation = each.correlation(plain[compared], of_others(plain))
@@ -52,10 +52,10 @@ def _log_odds(design: Design, counted: Bools) -> Floats:
     return np.where(judged & (correlation < 0) & np.isfinite(odds), odds, -np.inf)
 
 
-def _less_levels(design: Design) -> Floats:
+def _less_levels(pairs: Pairs) -> Floats:
     """Each grade less the mean of its assessor, or of its panel if the assessor read few."""
-    panel, assessor = design.panel[design.proposal], design.assessor
-    grade = design.grade - group_means(panel, design.grade)[panel]
+    panel, assessor = pairs.panel[pairs.proposal], pairs.assessor
+    grade = pairs.grade - group_means(panel, pairs.grade)[panel]
     return grade - (group_means(assessor, grade) * (np.bincount(assessor) >= FEWEST))[assessor]
 
 

@@ -10,7 +10,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from ermodel.arrays import Floats, Ints
-from ermodel.models.draws import Draws, Normals
+from ermodel.families.draws import Draws, Normals
 from ermodel.ranks.rounds import Chunk, Statistic
 
 LATTICE_LEVELS = 2**17

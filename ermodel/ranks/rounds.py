@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ermodel.arrays import Floats, Ints
-from ermodel.models.draws import Draws
+from ermodel.families.draws import Draws
 from ermodel.parallel import thread_map
 from ermodel.progress import Report, silent
 from ermodel.ranks.spans import Spans, rank

@@ -6,8 +6,8 @@ import pandas as pd
 from ermodel.checks.agreement import against_colleagues, compared_reviews
 from ermodel.checks.draws import clearly_lenient, leniency, thinned
 from ermodel.checks.reversal import reversed_assessors
-from ermodel.models.panel.base import PanelModel
-from ermodel.models.panel.design import Design, group_means
+from ermodel.families.panel.base import PanelModel
+from ermodel.families.panel.pairs import Pairs, group_means
 from ermodel.results.check import Check
 from ermodel.results.fit import Fit
 from ermodel.tables import Votes
@@ -28,8 +28,8 @@ def assessors(fit: Fit, votes: Votes) -> Assessors:
     else:
         tied = np.ptp(votes.grade) == 0
         estimates = dict.fromkeys(LENIENCY, np.full(len(votes.assessors), 0.0 if tied else np.nan))
-    design, mean = Design(votes), estimates["leniency"]
-    clear = clearly_lenient(mean, estimates.pop("sd"), compared_reviews(design))
+    pairs, mean = Pairs(votes), estimates["leniency"]
+    clear = clearly_lenient(mean, estimates.pop("sd"), compared_reviews(pairs))
     label = np.where(clear, np.where(mean > 0, "kind", "harsh"), "no").astype(object)
     label[reversed_assessors(votes)] = "reversed"
     table = pd.DataFrame(
@@ -38,7 +38,7 @@ def assessors(fit: Fit, votes: Votes) -> Assessors:
             "votes": np.bincount(votes.assessor),
             "mean_grade": group_means(votes.assessor, votes.grade),
             **estimates,
-            **against_colleagues(design),
+            **against_colleagues(pairs),
             "stands_out": label,
         }
     ).sort_values(["leniency", "gap"], ascending=False)

@@ -9,9 +9,9 @@ import pandas as pd
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.errors import InputError
-from ermodel.models.league.hierarchy import MIXED, Hierarchy
-from ermodel.models.league.population import Population
-from ermodel.models.league.spec import LeagueSpec, check_sizes
+from ermodel.families.league.hierarchy import MIXED, Hierarchy
+from ermodel.families.league.population import Population
+from ermodel.families.league.spec import LeagueSpec, check_sizes
 from ermodel.ranks.measures import rankability
 from ermodel.results.fit import Fit
 from ermodel.sampling.posterior import PARAMETER_STREAM, sample

@@ -11,7 +11,7 @@ import pandas as pd
 from ermodel.arrays import Ints
 from ermodel.checks.alternatives import without
 from ermodel.errors import InputError, NotConvergedError
-from ermodel.models.base import Spec
+from ermodel.families.base import Spec
 from ermodel.progress import progress
 from ermodel.results.check import Check
 from ermodel.results.doubts import Moves, reversed_names

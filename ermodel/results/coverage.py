@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ermodel.checks.agreement import usual_readers
-from ermodel.models.panel.design import Design
+from ermodel.families.panel.pairs import Pairs
 from ermodel.results.check import Check
 from ermodel.results.fit import Fit
 from ermodel.tables import Votes
@@ -35,8 +35,8 @@ class Coverage(Check):
 
 
 def coverage(fit: Fit, votes: Votes) -> Coverage:
-    design = Design(votes)
-    readers, usual = np.bincount(design.proposal), usual_readers(design)
+    pairs = Pairs(votes)
+    readers, usual = np.bincount(pairs.proposal), usual_readers(pairs)
     most = max(1, usual // 2)
     table = votes.units.labels.assign(
         votes=np.bincount(votes.proposal),

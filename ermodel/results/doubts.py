@@ -7,7 +7,7 @@ import numpy as np
 from ermodel.checks.agreement import assigned_by_quality
 from ermodel.checks.alternatives import without
 from ermodel.checks.reversal import reversed_assessors
-from ermodel.models.panel.design import Design, group_means
+from ermodel.families.panel.pairs import Pairs, group_means
 from ermodel.ranks.spans import average_ranks
 from ermodel.tables import Votes
 from ermodel.text.wording import counted, listing, quoted
@@ -36,7 +36,7 @@ def reversed_names(data: object) -> list[str]:
 def doubts(data: object, moves: Moves | None = None) -> list[str]:
     if not isinstance(data, Votes):
         return []
-    return _of_reversal(data, moves) + [BY_QUALITY] * assigned_by_quality(Design(data))
+    return _of_reversal(data, moves) + [BY_QUALITY] * assigned_by_quality(Pairs(data))
 
 
 def _of_reversal(data: Votes, moves: Moves | None) -> list[str]:

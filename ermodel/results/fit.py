@@ -11,7 +11,7 @@ import xarray as xr
 from ermodel.arrays import Arrays, Ints
 from ermodel.decisions.aside import SetAside
 from ermodel.errors import NotConvergedError
-from ermodel.models.base import Spec
+from ermodel.families.base import Spec
 from ermodel.ranks.approximations import Approximations
 from ermodel.ranks.curves import rank_probabilities
 from ermodel.ranks.measures import EffectSummary

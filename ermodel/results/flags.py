@@ -15,8 +15,8 @@ from ermodel.decisions.flags import End, Named
 from ermodel.decisions.places import Places, count_places
 from ermodel.decisions.settle import settle
 from ermodel.errors import InputError, check_choice
-from ermodel.models.league.hierarchy import Hierarchy
-from ermodel.models.league.spec import LeagueSpec
+from ermodel.families.league.hierarchy import Hierarchy
+from ermodel.families.league.spec import LeagueSpec
 from ermodel.ranks.approximations import Approximation
 from ermodel.ranks.spans import average_ranks
 from ermodel.ranks.tally import Tally

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ermodel.checks.agreement import intraclass_correlation, of_average, usual_readers
-from ermodel.models.panel.design import Design
+from ermodel.families.panel.pairs import Pairs
 from ermodel.results.check import Check
 from ermodel.results.fit import Fit
 from ermodel.tables import Votes
@@ -44,16 +44,16 @@ def reliability(fit: Fit, rankability: float) -> Reliability:
 
 
 def _of_votes(votes: Votes) -> dict[str, tuple[float, str]]:
-    design = Design(votes)
-    single, usual = intraclass_correlation(design), usual_readers(design)
+    pairs = Pairs(votes)
+    single, usual = intraclass_correlation(pairs), usual_readers(pairs)
     if np.isnan(single):
         why = (
             "no proposal has two assessors"
-            if len(design.proposal) == design.proposals
+            if len(pairs.proposal) == pairs.proposals
             else "no panel has proposals with different grades"
         )
         return dict.fromkeys(["icc", "icc_average"], (np.nan, f"There is no ICC, since {why}."))
-    average, where = of_average(single, usual), " in one panel" * bool(design.panels)
+    average, where = of_average(single, usual), " in one panel" * bool(pairs.panels)
     return {
         "icc": (
             single,

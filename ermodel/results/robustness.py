@@ -10,8 +10,8 @@ from ermodel.arrays import Ints
 from ermodel.checks.alternatives import Variant, title, varied, without
 from ermodel.decisions.places import Places
 from ermodel.errors import InputError, check_choice
-from ermodel.models.base import Spec
-from ermodel.models.panel.own import OwnSpec
+from ermodel.families.base import Spec
+from ermodel.families.panel.own import OwnSpec
 from ermodel.results.changes import Case, Changes, refitted, sentences
 from ermodel.results.check import votes_of
 from ermodel.results.fit import Fit

@@ -7,7 +7,7 @@ import xarray as xr
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.errors import InputError
-from ermodel.models.base import Model
+from ermodel.families.base import Model
 from ermodel.ranks.spans import rank
 from ermodel.sampling.posterior import PREDICTION_STREAM, Posterior
 from ermodel.tables import Units

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from ermodel.arrays import Ints
-from ermodel.models.base import Model
-from ermodel.models.draws import Draws
+from ermodel.families.base import Model
+from ermodel.families.draws import Draws
 from ermodel.progress import progress
 from ermodel.sampling.extension import Chains
 from ermodel.sampling.sampler import Run, Sampler

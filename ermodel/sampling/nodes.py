@@ -14,8 +14,8 @@ from scipy.optimize import nnls
 from scipy.special import ndtr
 
 from ermodel.arrays import Floats, Ints
-from ermodel.models.base import Model
-from ermodel.models.joint import JointNormal
+from ermodel.families.base import Model
+from ermodel.families.joint import JointNormal
 from ermodel.progress import Report
 from ermodel.sampling.importance import Importance, fixed_rng
 

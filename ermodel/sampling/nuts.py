@@ -43,7 +43,7 @@ class Nuts(Sampler):
     def _compiled(self) -> Any:
         import nutpie
 
-        from ermodel.models.imports import double_precision
+        from ermodel.families.imports import double_precision
 
         with double_precision(), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the compilers' remarks on their own caches
@@ -123,7 +123,7 @@ class Nuts(Sampler):
     def _from_values(self, start: dict[str, Any]) -> Callable[[int], Floats]:
         from pymc.initial_point import make_initial_point_fn
 
-        from ermodel.models.imports import double_precision
+        from ermodel.families.imports import double_precision
         from ermodel.sampling.density import check_sampled
 
         model = self._model()

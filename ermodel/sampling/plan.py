@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from ermodel.models.base import Method, Model
+from ermodel.families.base import Algorithm, Model
 from ermodel.sampling.chained import Chained
 from ermodel.sampling.direct import Direct
 from ermodel.sampling.extension import Chains
@@ -26,7 +26,7 @@ REASONS = {
 class Plan:
     model: Model
     settings: Settings
-    method: Method
+    method: Algorithm
     reason: str
 
     @classmethod

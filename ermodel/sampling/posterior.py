@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ermodel.arrays import Arrays
-from ermodel.models.base import Model
+from ermodel.families.base import Model
 from ermodel.parallel import thread_map
 from ermodel.sampling.extension import Chains, converge
 from ermodel.sampling.plan import Plan

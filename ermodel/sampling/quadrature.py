@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from ermodel.arrays import Floats, Ints
-from ermodel.models import noise
-from ermodel.models.base import Model
-from ermodel.models.draws import Draws, Normals
-from ermodel.models.joint import JointNormal
+from ermodel.families import noise
+from ermodel.families.base import Model
+from ermodel.families.draws import Draws, Normals
+from ermodel.families.joint import JointNormal
 from ermodel.parallel import serial_blas, thread_map
 from ermodel.progress import progress
 from ermodel.sampling.importance import Importance, fixed_rng

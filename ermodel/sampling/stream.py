@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from ermodel.arrays import Arrays, Floats, Ints
-from ermodel.models.base import Model
-from ermodel.models.draws import Draws
+from ermodel.families.base import Model
+from ermodel.families.draws import Draws
 from ermodel.sampling.importance import Importance, fixed_rng
 
 Batch = Callable[[], Iterator[Draws]]

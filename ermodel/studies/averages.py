@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Floats
-from ermodel.models.panel.design import group_means
-from ermodel.models.panel.spec import PanelSpec
+from ermodel.families.panel.pairs import group_means
+from ermodel.families.panel.spec import PanelSpec
 from ermodel.ranks.spans import average_ranks, rank
 from ermodel.reading import read_votes
 from ermodel.studies.call import simulate_call

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ermodel.models.league.empirical import Empirical
-from ermodel.models.league.hierarchy import MIXED
+from ermodel.families.league.empirical import Empirical
+from ermodel.families.league.hierarchy import MIXED
 from ermodel.studies.league import Shape, simulate_league
 from ermodel.studies.scoring import KnownLeague, draw_effects
 from ermodel.studies.study import Arm, Scores, Study, beside

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.errors import InputError, check_choice
-from ermodel.models.league.population import SizeScale
+from ermodel.families.league.population import SizeScale
 from ermodel.studies.simulated import Simulated, numbered
 from ermodel.tables.league import Likelihood
 

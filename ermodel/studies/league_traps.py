@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit
 
 from ermodel.api.league import fit_league
-from ermodel.models.league.population import SizeScale
+from ermodel.families.league.population import SizeScale
 from ermodel.studies.league import Shape, simulate_league
 from ermodel.studies.scoring import FLAGS, among_top
 from ermodel.studies.simulated import numbered

@@ -10,8 +10,8 @@ import pandas as pd
 from ermodel.arrays import Floats, Ints
 from ermodel.checks.agreement import assigned_by_quality
 from ermodel.checks.reversal import reversed_assessors
-from ermodel.models.panel.design import Design
-from ermodel.models.panel.spec import PanelSpec
+from ermodel.families.panel.pairs import Pairs
+from ermodel.families.panel.spec import PanelSpec
 from ermodel.reading import read_votes
 from ermodel.studies.averages import NOISE_SD, PROPOSAL_SD, PROPOSALS, VOTES, against_averages
 from ermodel.studies.simulated import numbered
@@ -109,7 +109,7 @@ def wrong_awards(seed: np.random.SeedSequence, scenario: str) -> Scores:
         ("averages", "wrong awards"): scores["averages", "wrongly funded"],
         ("default", "more wrong awards"): -scores["default", "fewer than averages"],
         ("default", "wrongly called reversed, %"): 100.0 * bool(named - guilty),
-        ("default", "warned of the assignment, %"): 100.0 * assigned_by_quality(Design(votes)),
+        ("default", "warned of the assignment, %"): 100.0 * assigned_by_quality(Pairs(votes)),
         **({("default", "found, %"): 100.0 * (guilty <= named)} if guilty else {}),
     }
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ermodel.arrays import Bools, Floats
-from ermodel.models.base import Model
-from ermodel.models.league.hierarchy import UnitData
-from ermodel.models.league.likelihoods import Normal
+from ermodel.families.base import Model
+from ermodel.families.league.hierarchy import UnitData
+from ermodel.families.league.likelihoods import Normal
 from ermodel.ranks.spans import rank
 from ermodel.sampling.posterior import sample
 from ermodel.sampling.settings import Settings

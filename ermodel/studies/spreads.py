@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ermodel.models.league.empirical import Empirical
-from ermodel.models.league.hierarchy import MIXED, Hierarchy
-from ermodel.models.league.pooled import Pooled
+from ermodel.families.league.empirical import Empirical
+from ermodel.families.league.hierarchy import MIXED, Hierarchy
+from ermodel.families.league.pooled import Pooled
 from ermodel.studies.league import Shape, simulate_league
 from ermodel.studies.scoring import KnownLeague, draw_effects
 from ermodel.studies.study import Arm, Scores, Study, beside

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from ermodel.checks.agreement import against_colleagues, intraclass_correlation, of_average
-from ermodel.models.panel.design import Design
+from ermodel.families.panel.pairs import Pairs
 from ermodel.reading import read_votes
 from ermodel.studies.call import simulate_call
 
@@ -17,7 +17,7 @@ def long(grades):
 
 
 def design(table, **options):
-    return Design(read_votes(table, **{"best": "high", "scale": "1-10", **options}))
+    return Pairs(read_votes(table, **{"best": "high", "scale": "1-10", **options}))
 
 
 @pytest.mark.parametrize(

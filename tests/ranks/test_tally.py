@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import stats
 
 import ermodel as er
-from ermodel.models.draws import Draws, Normals
+from ermodel.families.draws import Draws, Normals
 from ermodel.ranks import curves
 from ermodel.ranks.approximations import Approximations
 from ermodel.ranks.measures import EffectSummary, rank_measures

@@ -8,8 +8,8 @@ import pytest
 from ermodel.api.panel import fit_panel
 from ermodel.checks.alternatives import title, varied, without
 from ermodel.errors import InputError, NotConvergedError
-from ermodel.models.panel.priors import Priors
-from ermodel.models.panel.spec import PanelSpec
+from ermodel.families.panel.priors import Priors
+from ermodel.families.panel.spec import PanelSpec
 from ermodel.reading import read_votes
 from ermodel.studies.call import simulate_call
 from tests.calls import call, column, graded, panel_votes, votes

@@ -6,8 +6,8 @@ import pytest
 from scipy.special import ndtr
 
 import ermodel as er
-from ermodel.models.panel import elimination, spec
-from ermodel.models.panel.sparse import Sparse
+from ermodel.families.panel import elimination, spec
+from ermodel.families.panel.sparse import Sparse
 from ermodel.sampling import quadrature
 from tests.exact import Exact
 

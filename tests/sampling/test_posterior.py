@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 import ermodel as er
-from ermodel.models import noise
-from ermodel.models.imports import pm
+from ermodel.families import noise
+from ermodel.families.imports import pm
 from ermodel.sampling.extension import converge
 from ermodel.sampling.importance import Importance, fixed_rng
 from ermodel.sampling.metropolis import Metropolis

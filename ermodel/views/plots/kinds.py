@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.figure import SubFigure
 
 from ermodel.errors import InputError
-from ermodel.models.panel.base import PanelModel
+from ermodel.families.panel.base import PanelModel
 from ermodel.results.assessors import Assessors
 from ermodel.results.changes import Changes
 from ermodel.results.comparison import Comparison

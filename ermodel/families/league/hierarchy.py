@@ -1,0 +1,144 @@
+"""What the Bayesian and the empirical league models have in common."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from ermodel.arrays import Arrays, Floats, Ints, snapped
+from ermodel.families import noise
+from ermodel.families.base import Model, Summary
+from ermodel.families.draws import Draws
+from ermodel.families.league.conditional import Mixtures
+from ermodel.families.league.likelihoods import Likelihood
+from ermodel.families.league.matrix import SIZE_TERMS, DesignMatrix
+from ermodel.families.league.population import Population, SizeScale, akaike_weights
+from ermodel.families.league.tails import NORMAL, Tails
+
+MIXED = ("line", "quadratic")
+UNRESOLVED = 2e-4  # of the range of the effects
+
+
+@dataclass(frozen=True, eq=False)
+class UnitData:
+    """What is known of each unit, and what the models assume of it under any centre."""
+
+    likelihood: Likelihood
+    sizes: Floats | None = None  # None unless the centre or the spread depends on them
+    widening: bool = False  # whether the spread does
+    within: tuple[float, float] = (0.0, np.inf)  # the sizes over which they change
+    tails: Tails = NORMAL
+    covariates: Mapping[str, Floats] = field(default_factory=dict)  # of the centre; standardised
+
+    @cached_property
+    def size_scale(self) -> SizeScale:
+        return SizeScale() if self.sizes is None else SizeScale.of(self.sizes, self.within)
+
+    @cached_property
+    def z(self) -> Floats:
+        units = len(next(iter(self.likelihood.arrays.values())))
+        return np.zeros(units) if self.sizes is None else self.size_scale(self.sizes)
+
+    def matrix(self, centre: str) -> DesignMatrix:
+        return DesignMatrix.of(centre, self.z, self.covariates)
+
+    @cached_property
+    def classes(self) -> Ints:
+        """Units with the same data, but for rounding error."""
+        sizes = [] if self.sizes is None else [self.sizes]
+        known = np.column_stack(
+            [*self.likelihood.arrays.values(), *sizes, *self.covariates.values()]
+        )
+        frame = pd.DataFrame(dict(enumerate(map(snapped, known.T))))
+        return frame.groupby(list(frame), sort=False).ngroup().to_numpy()
+
+
+class Hierarchy(Model):
+    """Each draw of the whole table takes one population, from one of `centres` by its weight."""
+
+    exact_effects: Floats | None = None  # the pooled estimates, if they need no draws
+    no_spread = False  # whether the method finds no real difference between like-sized units
+
+    def __init__(self, data: UnitData, centres: Sequence[str]) -> None:
+        self.data, self.centres = data, tuple(centres)
+        self.likelihood, self.tails = data.likelihood, data.tails
+        self.matrix = data.matrix(centres[-1])  # which has the terms of every centre
+        self.sign, self.directed = data.likelihood.sign, ("theta", "beta")
+        self.dims = {"beta": ("term",)}
+        self.coords = {"term": self.matrix.names}
+
+    @property
+    def classes(self) -> Ints:  # type: ignore[override]
+        return self.data.classes
+
+    @abstractmethod
+    def population_of(self, centre: str, sampled: Arrays) -> Population:
+        """The population under one of the centres, for each row of `sampled`."""
+
+    def best_likelihood(self, centre: str) -> float:
+        """The maximum of the marginal log likelihood under any centre."""
+        raise NotImplementedError
+
+    @cached_property
+    def akaike(self) -> Floats:
+        """The weights of the line and the quadratic."""
+        terms = [len(SIZE_TERMS[centre]) for centre in MIXED]
+        return akaike_weights([self.best_likelihood(centre) for centre in MIXED], terms)
+
+    def population(self, sampled: Arrays, rng: np.random.Generator) -> Population:
+        parts = [self.population_of(centre, sampled) for centre in self.centres]
+        if len(parts) == 1:
+            return parts[0]
+        line, curve = parts
+        straight = noise.uniform((len(line.beta), 1), rng) < self.akaike[0]
+        unbent = np.insert(line.beta, self.matrix.names.index("curvature"), 0, axis=1)
+        return Population(
+            np.where(straight, unbent, curve.beta),
+            np.where(straight, line.tau, curve.tau),
+            np.where(straight, line.delta, curve.delta) if self.data.widening else None,
+        )
+
+    def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
+        return self._draw(self.population(sampled, rng), repeats, rng)
+
+    def draws(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Draws:
+        if self.no_spread:  # then units tie, which only a count of the draws can show
+            return super().draws(sampled, repeats, rng)
+        given = self._given(self.population(sampled, rng))
+        return Draws(given.draw(repeats, rng), given)
+
+    def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
+        population = self.population(sampled, rng)
+        scalars = {n: v[:, 0] for n, v in vars(population).items() if n != "beta" and v is not None}
+        theta = self._draw(population, 1, rng)
+        return {**sampled, "theta": theta, "beta": population.beta, **scalars}
+
+    def estimates(self, summary: Summary) -> Arrays:
+        natural, exact = self.likelihood.natural, self.exact_effects
+        effect = summary.mean if exact is None else exact
+        # Where a unit's error is too small for the summary to resolve, its own data say it all.
+        error = np.sqrt(self.likelihood.rough_variances(scatter=1.0))
+        sharp = error < UNRESOLVED * np.ptp(effect)
+        ends = [
+            np.where(sharp, effect + ndtri(q) * error, summary.quantile(q)) for q in (0.05, 0.95)
+        ]
+        low, high = np.sort(natural(np.array(ends)), axis=0)
+        typical = self.likelihood.typical(summary) if exact is None else natural(exact)
+        if exact is None:  # the mean of a very skewed rate can leave its own interval
+            inside = (low <= typical) & (typical <= high)
+            typical = np.where(inside, typical, natural(summary.quantile(0.5)))
+        return {
+            **{"effect": effect, "effect_low": ends[0], "effect_high": ends[1]},
+            "estimate": np.where(sharp, natural(effect), typical) + 0.0,
+            **{"estimate_low": low, "estimate_high": high},
+        }
+
+    def _draw(self, population: Population, repeats: int, rng: np.random.Generator) -> Floats:
+        return self._given(population).draw(repeats, rng).reshape(-1, len(self.classes))
+
+    def _given(self, population: Population) -> Mixtures:
+        return self.likelihood.given(population.at(self.matrix), self.tails)

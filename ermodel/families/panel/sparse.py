@@ -1,0 +1,121 @@
+"""The normal panel model for calls with many assessors, each of whom read a few proposals.
+
+A factorisation is now too dear for every step of a chain. So the likelihood is computed exactly on
+a small grid, and the PyMC model interpolates it (`surface.py`).
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import lapack
+from scipy.sparse.linalg import LinearOperator, cg
+
+from ermodel.arrays import Arrays, Floats
+from ermodel.families import noise
+from ermodel.families.joint import JointNormal
+from ermodel.families.panel.elimination import Elimination
+from ermodel.families.panel.integrated import Integrated
+from ermodel.families.panel.spreads import Variances
+from ermodel.families.panel.surface import fit_surface
+from ermodel.parallel import thread_map
+
+
+class Sparse(Integrated):
+    batch = 2048
+
+    @cached_property
+    def elimination(self) -> Elimination:
+        totals: Any = sum(map(abs, self.totals))
+        return Elimination(totals.T @ totals, self.pairs.panels + 1)
+
+    def joint(self, sampled: Arrays) -> Iterator[JointNormal]:
+        variances = self.spreads.given(sampled)
+        rows = np.hstack(np.broadcast_arrays(*vars(variances).values()))
+        return thread_map(lambda row: self._joint(Variances(*row)), rows)
+
+    def _joint(self, variances: Variances) -> JointNormal:
+        matrix, variance, loadings = self._equations(variances, 1 / variances.panel)
+        stages, core = self.elimination(matrix)
+        loadings, thin = self.credited - loadings, []
+        for stage in stages:
+            own, loadings = stage.split(loadings)
+            thin.append(own)
+        factor: Any = np.linalg.cholesky(core[:-1, :-1])
+        root = lapack.dtrtri(factor.T)[0] if len(factor) else factor
+        dense = sparse.csr_array(loadings[:, :-1])
+        mean = dense @ (root @ (core[-1, :-1] @ root)) - loadings[:, [-1]].toarray()[:, 0]
+        shared = sparse.hstack(thin, format="csr") if thin else None
+        return JointNormal(mean, np.sqrt(variance), dense, root, shared)
+
+    def _log_likelihood(self, variances: Variances) -> Any:
+        return fit_surface(self._evidence, self.pairs, self.spreads).log_likelihood(variances)
+
+    def _evidence(self, variances: Variances) -> tuple[Floats, Floats]:
+        """The log determinant and the misfit, for each of an array of the panels' variances."""
+        stages, core = self.elimination(self._equations(variances, 0.0)[0])
+        size, panel = self.elimination.core, variances.panel[:, None]
+        # The ridge keeps the factor defined where the assessors explain the border exactly.
+        ridge = np.diag(core)[size:] + 1
+        core[size:, size:] += np.diag(ridge)
+        factor = np.linalg.cholesky(core)
+        border = factor[size:, size:] @ factor[size:, size:].T - np.diag(ridge)
+        strengths, directions = np.linalg.eigh(border[:-1, :-1])
+        gains = panel * strengths.clip(0)
+        log_determinant = (
+            self._log_determinant(variances, np)
+            + sum(np.log(stage.pivots).sum() for stage in stages)
+            + 2 * np.log(np.diag(factor)[:size]).sum()
+            + np.log1p(gains).sum(axis=1)
+        )
+        explained = (panel * (border[-1, :-1] @ directions) ** 2 / (1 + gains)).sum(axis=1)
+        return log_determinant, border[-1, -1] - explained + self.pairs.scatter.sum()
+
+    def _equations(self, variances: Variances, panel_precision: float) -> tuple[Any, Floats, Any]:
+        """The matrix; the variance of each θ given the other effects; and its loadings on them."""
+        weights, conditional = self._precisions(variances)
+        variance = conditional[self.pattern]
+        totals, products = _combined(weights, self.totals), _combined(weights, self.products)
+        prior = np.append(np.where(self.is_assessor, 1 / variances.assessor, panel_precision), 0)
+        loadings = sparse.diags_array(variance) @ totals
+        matrix = products + sparse.diags_array(prior) - totals.T @ loadings
+        return sparse.csr_array(matrix), variance, loadings
+
+    def _others(self, variances: Variances, rng: np.random.Generator) -> Floats:
+        """An exact draw solves the equations for grades and priors with fresh noise added."""
+        pairs, (weights, conditional) = self.pairs, self._precisions(variances)
+        variance, rows = conditional[:, self.pattern], len(weights)
+        prior = np.where(self.is_assessor, 1 / variances.assessor, 1 / variances.panel)
+
+        def less_proposals(direct: Any, totals: Floats) -> Floats:
+            """X'V⁻¹ of something, from X'W of it and each proposal's weighted total of it."""
+            shrunk = (variance * totals).T
+            each = (weights[:, k] * (own.T @ shrunk) for k, own in enumerate(self.totals))
+            return np.asarray(direct - sum(each))[:-1].T
+
+        def times(flat: Floats) -> Floats:
+            effects = np.pad(flat.reshape(rows, -1), ((0, 0), (0, 1)))
+            direct = sum(weights[:, k] * (own @ effects.T) for k, own in enumerate(self.products))
+            found = less_proposals(direct, self._summed(weights, effects))
+            return np.ravel(found + prior * effects[:, :-1])
+
+        theta = np.sqrt(variances.proposal) * noise.normal((rows, pairs.proposals), rng)
+        each = weights[:, pairs.kind]
+        grades = each * (pairs.grade + theta[:, pairs.proposal])
+        grades += np.sqrt(each) * noise.normal(each.shape, rng)
+        totals = np.add.reduceat(grades, np.unique(pairs.proposal, return_index=True)[1], axis=1)
+        target = less_proposals(self.x.T @ grades.T, totals)
+        target += np.sqrt(prior) * noise.normal(prior.shape, rng)
+
+        diagonal = weights @ np.array([own.diagonal()[:-1] for own in self.products]) + prior
+        operator = LinearOperator((prior.size, prior.size), times, dtype=float)
+        solved, _ = cg(
+            operator, target.ravel(), rtol=1e-5, M=sparse.diags_array(1 / diagonal.ravel())
+        )
+        return np.asarray(solved).reshape(rows, -1)
+
+
+def _combined(weights: Floats, matrices: list[Any]) -> Any:
+    return sum(weight * own for weight, own in zip(weights, matrices, strict=True))

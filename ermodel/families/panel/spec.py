@@ -1,0 +1,129 @@
+"""The choice of panel model, and of the form in which it is fitted."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ermodel.arrays import Arrays
+from ermodel.errors import InputError, check_choice
+from ermodel.families.base import Model
+from ermodel.families.panel.gaps import PanelGaps
+from ermodel.families.panel.grades import Grades, OrdinalGrades
+from ermodel.families.panel.gridded import Gridded, suits_grid
+from ermodel.families.panel.integrated import Dense
+from ermodel.families.panel.ordinal import Ordinal
+from ermodel.families.panel.pairs import Pairs, group_means
+from ermodel.families.panel.priors import Bounds, Priors, PriorsFrom
+from ermodel.families.panel.sampled import Sampled
+from ermodel.families.panel.sparse import Sparse
+from ermodel.families.panel.spreads import Spreads
+from ermodel.families.tied import Tied
+from ermodel.tables import Best, Votes
+from ermodel.tables.connections import unconnected_note
+
+LikelihoodChoice = Literal["normal", "ordinal"]
+ResidualChoice = Literal["constant", "heterogeneous"]
+Leniency = Literal["fixed", "learned"]
+
+USUAL_PRIORS = {"fixed": "scale", "learned": "grades"}
+POOLING = {
+    "remove": "That assumes that their proposals are equally good on average, and puts a gap in "
+    "their grades down to the panels.",
+    "keep": "A gap in their grades is kept: it is put down to their proposals, but for what "
+    "their assessors' leniency explains.",
+}
+MOST_DENSE = 48  # shared assessors and panels, for a factorisation at every step of a chain
+MOST_CORE = 5_000  # assessors who stay linked after sparse elimination; beyond, NUTS is faster
+
+
+class VotesSpec:
+    """What any model of votes shows of the data."""
+
+    def best(self, data: Votes) -> Best:
+        return data.scale.best
+
+    def columns(self, data: Votes) -> Arrays:
+        return {"raw": group_means(data.proposal, data.grade), "votes": np.bincount(data.proposal)}
+
+
+@dataclass(frozen=True)
+class PanelSpec(VotesSpec):
+    likelihood: LikelihoodChoice = "normal"
+    residuals: ResidualChoice = "constant"
+    leniency: Leniency = "learned"
+    priors: Priors = field(default_factory=Priors)
+    priors_from: PriorsFrom | None = None  # None becomes the leniency's own choice
+    panel_gaps: PanelGaps = "remove"
+    views: bool = True  # False makes repeated votes independent under learned leniency
+
+    def __post_init__(self) -> None:
+        check_choice("likelihood", self.likelihood, LikelihoodChoice)
+        check_choice("residuals", self.residuals, ResidualChoice)
+        check_choice("leniency", self.leniency, Leniency)
+        object.__setattr__(self, "priors_from", self.priors_from or USUAL_PRIORS[self.leniency])
+        check_choice("priors_from", self.priors_from, PriorsFrom)
+        check_choice("panel_gaps", self.panel_gaps, PanelGaps)
+
+    def bounds(self, data: Votes) -> Bounds:
+        """The priors for these votes."""
+        if self.priors_from == "scale":
+            return Bounds.of_scale(data.scale).overridden(self.priors)
+        usual = Bounds.of_grades(data.scale.upward(data.grade), self.likelihood == "ordinal")
+        return usual.overridden(self.priors)
+
+    def build(self, data: Votes) -> Model:
+        ordinal, heterogeneous = self.likelihood == "ordinal", self.residuals == "heterogeneous"
+        if ordinal and data.weighted:
+            raise InputError(
+                "Weighted criteria are not ordinal grades. Leave out likelihood (--likelihood) "
+                "or criteria (--criteria)."
+            )
+        if np.ptp(data.grade) == 0:
+            return Tied(len(data.units))
+        pairs = Pairs(data, self.priors.centre, self.panel_gaps == "keep")
+        learned = self.leniency == "learned"
+        limits = self.bounds(data)
+        if raised := self._raised_floor(data):
+            limits = replace(limits, floor=raised)
+        spreads = Spreads(pairs, limits, learned, heterogeneous, self.views)
+        if ordinal:
+            parts = pairs, spreads, OrdinalGrades(pairs)
+            return Gridded(*parts) if suits_grid(*parts) and not raised else Ordinal(*parts)
+        normal = pairs, spreads, Grades(pairs)
+        if heterogeneous:
+            return Sampled(*normal)
+        if len(pairs.shared) + pairs.panels <= MOST_DENSE:
+            return Dense(*normal)
+        model = Sparse(*normal)
+        return model if model.elimination.core <= MOST_CORE else Sampled(*normal)
+
+    def describe(self, data: Votes) -> list[str]:
+        if np.ptp(data.grade) == 0:
+            return ["Every grade is the same, so all proposals tie."]
+        own = ", ".join(f"{k}={v:g}" for k, v in vars(self.priors).items() if v is not None)
+        unusual = self.priors_from != USUAL_PRIORS[self.leniency]
+        lines = [
+            f"Model: {self.likelihood} grades, {self.residuals} residuals, {self.leniency} leniency"
+            + (f", priors from the {self.priors_from}" if unusual else "")
+            + (f"; priors {own}." if own else ".")
+        ]
+        if floor := self._raised_floor(data):
+            lines.append(f"With so little disagreement, the noise has a floor of {floor:g}.")
+        if len(data.panels) > 1:
+            lines.append(f"The {len(data.panels)} panels are pooled. {POOLING[self.panel_gaps]}")
+        return lines + unconnected_note(data)
+
+    def _raised_floor(self, data: Votes) -> float | None:
+        """The ordinal noise's floor near consensus. With less, no sampler gets past θ's walls."""
+        if self.likelihood != "ordinal" or not _near_consensus(data):
+            return None
+        limits = self.bounds(data)
+        return max(min(limits.tau_proposal, limits.sigma) / 20, limits.floor)
+
+
+def _near_consensus(votes: Votes) -> bool:
+    """Whether at most a fifth of the proposals with several votes have two different grades."""
+    grades = pd.Series(votes.grade).groupby(votes.proposal)
+    return bool(5 * (grades.nunique() > 1).sum() <= (grades.size() > 1).sum())
