@@ -25,6 +25,7 @@ from ermodel.results.decision import Decision
 from ermodel.text.wording import counted, listing, option
 
 By = Literal["chance", "count"]
+MARK_CAP = 50_000  # a flag that a constant centre leaves in doubt after this many is marked too
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -140,7 +141,8 @@ class Flagging(Naming):
         plain = self.ranking.under_constant_centre if named.any() else None
         if plain is None:
             return np.zeros_like(named)
-        other = plain._flag(self.end, self.count, self.by, self.threshold, self.cap, among=named)
+        cap = self.cap or MARK_CAP
+        other = plain._flag(self.end, self.count, self.by, self.threshold, cap, among=named)
         return np.asarray(named & ~other._outcome.named)
 
     def _spared(self) -> list[str]:

@@ -52,11 +52,11 @@ class Peak:
     @classmethod
     def climb(
         cls, mode: Any, events: Any, trials: Any, odds: Any, mean: Any, tau: Any, xp: Any
-    ) -> Self:
+    ) -> "Peak":
         """For binomial parts with these `trials` and `odds` at t = 0, from a rough `mode`."""
         precision = 1 / (tau * tau)
 
-        def at(t: Any) -> Self:
+        def at(t: Any) -> "Peak":
             factor = xp.exp(-t)
             parts = tuple((n, own / (own + factor)) for n, own in zip(trials, odds, strict=True))
             return cls(True, t, None, parts, events - (t - mean) * precision, precision)

@@ -91,7 +91,7 @@ class AtRisk(Counts):
         trials = np.maximum(np.ceil(mean * mean / squares - 1e-6), self.events)
         return scipy.stats.binom(trials.astype(np.int64), np.minimum(mean / trials, 1))
 
-    def _log_odds_ratio(self, events: Floats, expected: Floats, size: Floats) -> Floats:
+    def _log_odds_ratio(self, events: Any, expected: Any, size: Any) -> Floats:
         odds = (events + 0.5) / (size - events + 0.5)
         return np.asarray(self.sign * (np.log(odds) - logit(expected / size)))
 
