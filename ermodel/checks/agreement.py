@@ -4,12 +4,10 @@ An assessor's repeated votes on a proposal count once, as their mean.
 """
 
 import numpy as np
-from scipy.special import stdtrit
 
 from ermodel.arrays import Arrays, Floats, Ints
+from ermodel.families.panel.assignment import compared
 from ermodel.families.panel.pairs import Pairs, group_means
-
-FALSE_ALARM = 0.01  # nominally; the excess is skewed, which makes false alarms far rarer
 
 
 def against_colleagues(pairs: Pairs) -> Arrays:
@@ -17,7 +15,7 @@ def against_colleagues(pairs: Pairs) -> Arrays:
 
     Only proposals with another reader count. Positive is kinder.
     """
-    assessor, _, gaps = _compared(pairs)
+    assessor, _, gaps = compared(pairs)
 
     def mean(values: Floats, lost: int) -> Floats:
         count = np.bincount(assessor, minlength=pairs.assessors) - lost
@@ -30,25 +28,7 @@ def against_colleagues(pairs: Pairs) -> Arrays:
 
 def compared_reviews(pairs: Pairs) -> Ints:
     """For each assessor, how many of their proposals have another reader."""
-    return np.bincount(_compared(pairs)[0], minlength=pairs.assessors)
-
-
-def assigned_by_quality(pairs: Pairs) -> bool:
-    """Whether the assessors' mean grades differ by more than their leniency can explain.
-
-    Two grades by one assessor covary through leniency, and through any likeness of the proposals.
-    Two gaps to the other readers covary through leniency alone. The difference gets a t test.
-    """
-    assessor, grade, gaps = _compared(pairs)
-    count = np.bincount(assessor)
-    if (several := count > 1).sum() < 2:
-        return False
-    raw, relative = (
-        np.bincount(assessor, v) ** 2 - np.bincount(assessor, v**2) for v in (grade, gaps)
-    )
-    excess = (raw - relative)[several] / (count * (count - 1))[several]
-    limit = -stdtrit(len(excess) - 1, FALSE_ALARM)
-    return bool(excess.mean() > limit * excess.std(ddof=1) / np.sqrt(len(excess)))
+    return np.bincount(compared(pairs)[0], minlength=pairs.assessors)
 
 
 def intraclass_correlation(pairs: Pairs) -> float:
@@ -77,20 +57,6 @@ def of_average(single: float, votes: int) -> float:
 def usual_readers(pairs: Pairs) -> int:
     """The median number of assessors on a proposal, rounded down to one that occurs."""
     return int(np.quantile(np.bincount(pairs.proposal), 0.5, method="lower"))
-
-
-def _compared(pairs: Pairs) -> tuple[Ints, Floats, Floats]:
-    """Where there is another reader: the assessor, the grade less its panel's mean, and the gap."""
-    readers = np.bincount(pairs.proposal)[pairs.proposal]
-    totals = np.bincount(pairs.proposal, pairs.grade)[pairs.proposal]
-    panel, compared = pairs.panel[pairs.proposal], readers > 1
-    grade = pairs.grade[compared]
-    gaps = grade - (totals[compared] - grade) / (readers[compared] - 1)
-    return (
-        pairs.assessor[compared],
-        grade - group_means(panel, pairs.grade)[panel[compared]],
-        gaps,
-    )
 
 
 def _squares(group: Ints, values: Floats) -> Floats:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ermodel.checks.agreement import assigned_by_quality
 from ermodel.checks.alternatives import without
 from ermodel.checks.reversal import reversed_assessors
+from ermodel.families.panel.assignment import assigned_by_quality
 from ermodel.families.panel.pairs import Pairs, group_means
 from ermodel.ranks.spans import average_ranks
 from ermodel.tables import Votes
@@ -14,8 +14,8 @@ from ermodel.text.wording import counted, listing, quoted
 
 BY_QUALITY = (
     "Some assessors seem to have been given better proposals than others: their mean grades differ "
-    "far more than their grades for the same proposals do. The model takes part of that for "
-    "leniency, so compare its order with that of the plain averages."
+    "far more than their grades for the same proposals do. The default model then learns "
+    "leniency from the same proposals alone, but compare the order with that of plain averages."
 )
 
 

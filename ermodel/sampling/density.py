@@ -9,11 +9,9 @@ import numpy as np
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.errors import InputError
-from ermodel.families.imports import Mode, double_precision, pt, pytensor, vectorize_graph
+from ermodel.families.imports import double_precision, pt, pytensor, vectorize_graph
 from ermodel.parallel import thread_map
-
-# Plain Python with no rewriting: ready in a moment, and NumPy does the work on whole batches.
-INTERPRETED = Mode("py", None)
+from ermodel.sampling.batched import INTERPRETED
 
 
 def kept_variables(model: Any) -> list[Any]:

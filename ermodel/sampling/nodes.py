@@ -20,7 +20,7 @@ from ermodel.progress import Report
 from ermodel.sampling.importance import Importance, fixed_rng
 
 FEWEST_NODES, MOST_NODES = 16, 1024
-FEWEST_POINTS, POINTS_PER_NODE = 4096, 32
+FEWEST_POINTS, POINTS_PER_NODE = 4096, 16
 NODES_PER_MOMENT, MOST_DEGREE = 3, 4
 MOST_WORK = 1e11  # the cube of a factor's size, over all nodes; but two rules are always compared
 WATCHED = 32  # units on which two rules are compared

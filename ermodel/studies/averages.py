@@ -4,16 +4,18 @@ import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Floats
-from ermodel.families.panel.pairs import group_means
+from ermodel.families.base import Model
 from ermodel.families.panel.spec import PanelSpec
-from ermodel.ranks.spans import average_ranks, rank
+from ermodel.ranks.rounds import pooled
+from ermodel.ranks.spans import average_ranks
 from ermodel.reading import read_votes
+from ermodel.sampling.importance import Importance
 from ermodel.studies.call import simulate_call
-from ermodel.studies.scoring import among_top, draw_effects
+from ermodel.studies.scoring import among_top
 from ermodel.studies.study import Arm, Scores, Study, beside
 from ermodel.tables import Votes
 
-PROPOSALS, VOTES, PLACES, DRAWS = 100, 3, 25, 2000
+PROPOSALS, VOTES, PLACES, NODES = 100, 3, 25, 64
 PROPOSAL_SD, NOISE_SD = 0.7, 0.75
 # Assessors in a team, and teams. A team reads its own share of the proposals.
 READERS = {"3 of 3": (3, 1), "3 of 30": (30, 1), "3 of 100": (100, 1), "10 teams of 3": (3, 10)}
@@ -48,12 +50,17 @@ def against_averages(
     plain = _errors(PanelSpec().columns(votes)["raw"], truth)
     scores = {("averages", measure): value for measure, value in plain.items()}
     for method, spec in models.items():
-        model = spec.build(votes)
-        expected_rank = rank(draw_effects(model, DRAWS, rng)).middle.mean(axis=0)
-        own = _errors(-group_means(model.classes, expected_rank)[model.classes], truth)
+        own = _errors(-_expected_ranks(spec.build(votes), rng), truth)
         own["fewer than averages"] = plain["wrongly funded"] - own["wrongly funded"]
         scores |= {(method, measure): value for measure, value in own.items()}
     return scores
+
+
+def _expected_ranks(model: Model, rng: np.random.Generator) -> Floats:
+    """At a few nodes and with no chains, which is precise enough to score and far quicker."""
+    spreads, weights = Importance(lambda: model.pymc, model.batch).even_points(rng)(NODES)
+    each = [node.expected_ranks() for node in model.joint(spreads)]
+    return pooled(np.average(each, axis=0, weights=weights), model.classes)
 
 
 def _errors(merit: Floats, truth: Floats) -> dict[str, float]:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Floats, Ints
-from ermodel.checks.agreement import assigned_by_quality
 from ermodel.checks.reversal import reversed_assessors
+from ermodel.families.panel.assignment import assigned_by_quality
 from ermodel.families.panel.pairs import Pairs
 from ermodel.families.panel.spec import PanelSpec
 from ermodel.reading import read_votes

@@ -9,6 +9,7 @@ import pandas as pd
 from ermodel.arrays import Arrays
 from ermodel.errors import InputError, check_choice
 from ermodel.families.base import Model
+from ermodel.families.panel.assignment import assigned_by_quality, leniency_within_proposals
 from ermodel.families.panel.gaps import PanelGaps
 from ermodel.families.panel.grades import Grades, OrdinalGrades
 from ermodel.families.panel.gridded import Gridded, suits_grid
@@ -71,6 +72,9 @@ class PanelSpec(VotesSpec):
         if self.priors_from == "scale":
             return Bounds.of_scale(data.scale).overridden(self.priors)
         usual = Bounds.of_grades(data.scale.upward(data.grade), self.likelihood == "ordinal")
+        if assigned_by_quality(pairs := Pairs(data)):
+            most = max(leniency_within_proposals(pairs), usual.leniency / 50)
+            usual = replace(usual, tau_assessor=min(most, usual.tau_assessor))
         return usual.overridden(self.priors)
 
     def build(self, data: Votes) -> Model:
