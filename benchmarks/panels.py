@@ -1,9 +1,9 @@
 """ermodel, converged and settled, against the textbook model under nutpie and against JAGS.
 
-Usage: python benchmarks/panels.py [real] [jags] [ordinal] [large] [growth]
+Usage: python benchmarks/panels.py [real] [sparse] [large] [ordinal] [jags] [growth]
 
-With no argument, all five parts run. All but `large` and `growth` need the real data, and
-`jags` and `ordinal` need the `jags` program.
+With no argument, all parts run. All but `large` and `growth` need the real data, and `jags` needs
+the `jags` program.
 """
 
 import io
@@ -37,57 +37,79 @@ def sparse_call(proposals):
 
 
 def ours(path, *options):
-    return [*ERMODEL, "panel", path, "--best", "high", "--assessor-labels", "shared", *options]
+    reading = ["--best", "high", "--assessor-labels", "shared"]
+    return [*ERMODEL, "panel", path, *reading, *options]
+
+
+def against_textbook(title, path, options, least, model="panel_learned", repeats=3):
+    """The whole settled job on the default model, against one pass of its textbook form."""
+    contenders = {"ermodel": ours(path, *options), "textbook": [*TEXTBOOK, model, path]}
+    fast, slow = race(title, contenders, repeats).values()
+    target(f"at least {least}x as fast", slow.seconds >= least * fast.seconds)
+    return fast
 
 
 def check_groups(path, places, name):
-    printed = run(ours(path, "--fund", places, "--csv", "--quiet")).output
-    table = pd.read_csv(io.StringIO(printed), index_col=0)
-    expected = pd.read_csv(SHARED / "expected" / f"{name}.csv", index_col=0).query(
-        "margin >= 0.003"
-    )
+    options = ["--fund", places, "--leniency", "fixed", "--csv", "--quiet"]
+    table = pd.read_csv(io.StringIO(run(ours(path, *options)).output), index_col=0)
+    expected = pd.read_csv(SHARED / "expected" / f"{name}.csv", index_col=0)
+    expected = expected.query("margin >= 0.003")
     table = table.loc[expected.index]
     same = table["group"].equals(expected["group"]) and not table["borderline"].any()
-    target("the reference's groups, with none borderline", same)
+    target("the published model has the reference's groups, with none borderline", same)
 
 
 def real(folder):
     mock = pd.read_csv(SHARED / "data" / "mock_panels.csv").query("panel == 'p1'")
     for name, votes, places in [("mock_p1", mock, "5"), ("snsf_pooled_shared", snsf(), "30%")]:
         path = saved(votes, folder)
-        contenders = {"ermodel": ours(path, "--fund", places), "textbook": [*TEXTBOOK, path]}
-        fast, slow = race(name, contenders).values()
-        target("at least 2x as fast", slow.seconds >= 2 * fast.seconds)
+        against_textbook(name, path, ["--fund", places], 3)
         check_groups(path, places, name)
 
 
+def sparse(folder):
+    many = pd.read_csv(SHARED / "cases" / "many_assessors.csv").assign(panel="main")
+    against_textbook(
+        "400 proposals, 320 assessors", saved(many, folder), ["--fund", "30%"], 2, repeats=1
+    )
+    nih = pd.read_csv(SHARED / "data" / "nih_reviews.csv")
+    columns = {"proposal": nih["ID"], "assessor": nih["RevID"], "grade": 10 - nih["Score"]}
+    path = saved(pd.DataFrame({**columns, "panel": "main"}), folder)
+    fast = against_textbook("NIH reviews", path, ["--fund", "20%"], 2, repeats=1)
+    target("under 1 GB", fast.megabytes < 1000)
+
+
+def large(folder):
+    path = saved(sparse_call(10_000), folder)
+    fast = against_textbook(
+        "10,000 proposals, 2,000 assessors", path, ["--fund", "20%"], 2, repeats=1
+    )
+    target("under 2 GB", fast.megabytes < 2000)
+
+
+def ordinal(folder):
+    options, path = ["--fund", "30%", "--likelihood", "ordinal"], saved(snsf(), folder)
+    against_textbook("Pooled SNSF votes, ordinal", path, options, 1, "panel_learned_ordinal", 1)
+
+
 def jags(folder):
+    """The published model, which is what ERforResearch fits."""
     path = saved(snsf(), folder)
     contenders = {
-        "ermodel": ours(path, "--fund", "30%"),
+        "ermodel": ours(path, "--fund", "30%", "--leniency", "fixed"),
         "JAGS": [*JAGS, path, "normal", "5000", "10000"],
     }
     fast, slow = race("Pooled SNSF votes", contenders, once=["JAGS"]).values()
     target("at least 15x as fast", slow.seconds >= 15 * fast.seconds)
     target("under 500 MB", fast.megabytes < 500)
 
-
-def ordinal(folder):
     path = saved(snsf().query("panel == 'one'"), folder)
     contenders = {
-        "ermodel": ours(path, "--likelihood", "ordinal"),
+        "ermodel": ours(path, "--likelihood", "ordinal", "--leniency", "fixed"),
         "JAGS": [*JAGS, path, "ordinal", "6000", "30000"],
     }
     fast, slow = race("SNSF panel one, ordinal", contenders, once=["JAGS"]).values()
     target("at least 5x as fast", slow.seconds >= 5 * fast.seconds)
-
-
-def large(folder):
-    path = saved(sparse_call(10_000), folder)
-    contenders = {"ermodel": ours(path), "textbook, ranked": [*TEXTBOOK, path, "--rank"]}
-    fast, slow = race("10,000 proposals, 2,000 assessors", contenders, repeats=1).values()
-    target("at least 2x as fast", slow.seconds >= 2 * fast.seconds)
-    target("under 2 GB", fast.megabytes < 2000)
 
 
 def growth(folder):
@@ -98,7 +120,7 @@ def growth(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (real, jags, ordinal, large, growth)}
+    parts = {part.__name__: part for part in (real, sparse, large, ordinal, jags, growth)}
     describe_machine()
     with tempfile.TemporaryDirectory() as scratch:
         for part in sys.argv[1:] or parts:

@@ -28,6 +28,15 @@ def lopsided_call(units):
     return votes
 
 
+def sparse_call(units):
+    """Three votes a proposal, from reviewers who read one to five each."""
+    votes = er.simulate_call(units, 3, 3, leniency_sd=0, seed=units).table
+    rng, count = np.random.default_rng(units), len(votes)
+    reviewer = rng.permutation(np.repeat(np.arange(count), rng.integers(1, 6, count))[:count])
+    grade = np.rint(votes["grade"] + rng.normal(0, 0.5, count)[reviewer]).clip(1, 6)
+    return votes.assign(assessor=reviewer, grade=grade).drop_duplicates(["proposal", "assessor"])
+
+
 def league(likelihood):
     return lambda units: er.simulate_league(units, sizes=(1, 1e6), likelihood=likelihood).table
 
@@ -36,12 +45,13 @@ def survey(units):
     return er.simulate_survey(units, sd=0.8, visits=(1, 30), scatter=0.4, by_visit=True).table
 
 
-PANEL = {"best": "high", "assessor_labels": "shared"}
+PANEL = {"best": "high", "assessor_labels": "shared", "panel_gaps": "remove"}
 # The job's name: its command, its table, and its options.
 JOBS = {
     "panel": ("panel", lopsided_call, PANEL),
     "separate": ("panel", lopsided_call, {"best": "high", "separate_panels": True}),
-    "learned": ("panel", lopsided_call, {**PANEL, "leniency": "learned"}),
+    "sparse": ("panel", sparse_call, PANEL),
+    "published": ("panel", lopsided_call, {**PANEL, "leniency": "fixed"}),
     "ordinal": ("panel", lopsided_call, {**PANEL, "likelihood": "ordinal"}),
     "heterogeneous": ("panel", lopsided_call, {**PANEL, "residuals": "heterogeneous"}),
     "normal": ("league", league("normal"), {"best": "high"}),

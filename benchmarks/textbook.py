@@ -1,9 +1,10 @@
 """One pass of a textbook panel model under nutpie: the best hand-written alternative.
 
-Usage: python benchmarks/textbook.py VOTES.csv [--rank]
+Usage: python benchmarks/textbook.py MODEL VOTES.csv [--rank]
 
-The file has the columns panel, proposal, assessor and grade (1-6, high is best). R-hat is taken
-of the spreads alone. With --rank, every variable is diagnosed as ermodel does, and is ranked.
+MODEL names a file in models/. The votes have the columns panel, proposal, assessor and grade, with
+high as best. R-hat is taken of the spreads alone. With --rank, every variable is diagnosed as
+ermodel does, and is ranked.
 """
 
 import runpy
@@ -15,8 +16,10 @@ import nutpie
 import pandas as pd
 from arviz_stats.base import array_stats
 
-votes = pd.read_csv(sys.argv[1], dtype=dict.fromkeys(["panel", "proposal", "assessor"], "category"))
-model = runpy.run_path(str(Path(__file__).parents[1] / "models" / "panel.py"))["model"](votes)
+votes = pd.read_csv(sys.argv[2], dtype=dict.fromkeys(["panel", "proposal", "assessor"], "category"))
+model = runpy.run_path(str(Path(__file__).parents[1] / "models" / f"{sys.argv[1]}.py"))["model"](
+    votes
+)
 trace = nutpie.sample(
     nutpie.compile_pymc_model(model), chains=4, tune=400, draws=1000, seed=1, progress_bar=False
 )

@@ -20,7 +20,7 @@ CALLS = {
 VARIANTS = {
     "default": [],
     "ordinal": ["--likelihood", "ordinal"],
-    "learned": ["--leniency", "learned"],
+    "published": ["--leniency", "fixed"],
     "heterogeneous": ["--residuals", "heterogeneous"],
 }
 
