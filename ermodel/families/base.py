@@ -45,6 +45,7 @@ class Model(ABC):
     coords: Mapping[str, Sequence[str]] = {}  # of the other dimensions
     sign = 1  # -1 if low values are best on the user's scale
     directed: tuple[str, ...] = ("theta",)  # the parameters that change sign with the direction
+    rescaled: tuple[str, ...] = ()  # sampled copies of other parameters, which reports leave out
 
     @cached_property
     def pymc(self) -> Any:

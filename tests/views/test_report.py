@@ -64,10 +64,26 @@ def test_the_parameters_figures_are_those_of_arviz():
 
 
 def test_the_predictive_check_counts_every_grade():
-    check = evidence.replicate(calls.call())
-    counts = pd.Series(calls.call().data.grade).value_counts()
-    assert check.observed.tolist() == [counts.get(level, 0) for level in check.levels]
-    assert (check.predicted.sum(axis=1) == counts.sum()).all()
+    ranking = calls.graded(a=[1, 2, 2], b=[2, 4, 4], c=[4, 5, 4])
+    (ax,) = ranking.plot("predictive").axes
+    grades = [int(label.get_text()) for label in ax.get_xticklabels()]
+    dots = {grades[int(x)]: y for dots in ax.collections for x, y in dots.get_offsets()}
+    assert dots == {1: 1, 2: 3, 3: 0, 4: 4, 5: 1}
+    predicted = np.rint(evidence.replicate(ranking).predicted).clip(1, 5)
+    for bar in ax.lines:
+        counts = (predicted == grades[int(bar.get_xdata()[0])]).sum(axis=-1)
+        assert list(bar.get_ydata()) == pytest.approx(np.quantile(counts, [0.05, 0.95]))
+    assert len(ax.lines) == 5
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_the_worst_figures_that_a_report_states_are_the_worst_in_it(tmp_path):
+    ranking = calls.call()
+    table, last = evidence.summarise(evidence.series(ranking)), ranking.diagnostics
+    rhat = max(last.rhat, *table["rhat"])
+    ess = min(last.ess_bulk, last.ess_tail, *table["ess_bulk"], *table["ess_tail"])
+    stated = f"the worst R-hat is {rhat:.3f} and the worst ESS is {ess:,.0f}."
+    assert stated in section(report_of(ranking, tmp_path), "diagnostics")
 
 
 def test_a_league_report_names_whose_flag_hangs_on_size(tmp_path):

@@ -33,6 +33,7 @@ class Pooled(Hierarchy):
         self.marginals = {centre: Marginal(data, centre) for centre in centres}
         self.dims = {**self.dims, data.likelihood.measure: ("unit",)}
         values = data.likelihood.rows * len(data.tails.scales)
+        self.rescaled = tuple(name for centre in centres for name in self._names(centre)[:2])
         self.batch = int(np.clip(BATCH_VALUES // values, 16, 1024))
 
     @property

@@ -34,9 +34,10 @@ CAPTIONS = {
     "is more assessors who agree.",
     "leniency": "How much better or worse than the average assessor each one grades the same "
     "proposals.",
-    "trace": "Chains that agree overlap on the left, and run level on the right.",
-    "predictive": "The data beside data simulated from the fitted model. A bar that ends far "
-    "outside its interval is something that the model does not reproduce.",
+    "trace": "Chains that agree overlap on the left, and stay near zero on the right, where each "
+    "line is how far one chain's share of the lower values is from an even share.",
+    "predictive": "The data beside data simulated from the fitted model. A dot far "
+    "outside its bar is something that the model does not reproduce.",
 }
 # The plots beside the table, in order.
 OF_VOTES = ("ranks", "effects", "slopes", "votes", "heatmap", "rankogram", "cumulative")

@@ -124,6 +124,7 @@ def _design(design: Coverage) -> Block:
 def _parameters(fit: Any) -> Block:
     table, settings = evidence.summarise(evidence.series(fit)), fit.settings
     own_model = fit.posterior.model.repeats == 1
+    page = pd.concat([table, pd.DataFrame([asdict(fit.diagnostics.rounds[-1])])])
     names = [
         name if count == 1 else f"{name} (worst of {count})"
         for name, count in table.pop("elements").items()
@@ -137,7 +138,9 @@ def _parameters(fit: Any) -> Block:
         f"many independent draws they are worth, and should be at least {settings.min_ess:,g}. "
         "MCSE is the simulation's error in the mean.",
         f"Of a long vector, {counted(evidence.ELEMENTS, 'element')} are checked here. The verdict "
-        "covers every value that the chains sampled.",
+        "covers every value that the chains sampled, and this table also has values that are "
+        f"derived from those. Over both, the worst R-hat is {page['rhat'].max():.3f} and the worst "
+        f"ESS is {page[['ess_bulk', 'ess_tail']].min(axis=None):,.0f}.",
     ]
     return Block("Parameters", sentences, grid=_figures(table))
 
@@ -145,7 +148,7 @@ def _parameters(fit: Any) -> Block:
 def _rounds(fit: Any) -> Block:
     table = pd.DataFrame(map(asdict, fit.diagnostics.rounds))
     table["problems"] = ["; ".join(own) or "none" for own in table["problems"]]
-    sentence = "Each row gives the worst figures after that round."
+    sentence = "Each row gives the verdict's figures after that round."
     return Block("Rounds of sampling", [sentence], grid=_figures(table))
 
 
