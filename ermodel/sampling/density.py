@@ -15,9 +15,9 @@ from ermodel.sampling.batched import INTERPRETED
 
 
 def kept_variables(model: Any) -> list[Any]:
-    """Those whose draws a fit keeps: all but the mere coordinates in which a sampler moves."""
+    """Those whose draws a fit keeps: all but those that the model marks as helpers."""
     variables = [*model.free_RVs, *model.deterministics]
-    return [variable for variable in variables if not variable.name.endswith("_coordinates")]
+    return [variable for variable in variables if not hasattr(variable.tag, "helper")]
 
 
 def check_sampled(model: Any, start: Mapping[str, Any]) -> None:

@@ -40,10 +40,16 @@ class Box:
         """Both spreads, sampled as a radius and a place on its arc."""
         from ermodel.families.imports import pm, pt
 
-        radius = pm.Uniform("radius_coordinates", self.floor, self.diagonal)
+        radius = helper(pm.Uniform("radius_coordinates", self.floor, self.diagonal))
         first, last = self.define_radius("radius", radius)
-        angle = first + (last - first) * pm.Uniform("angle_coordinates", 0, 1)
+        angle = first + (last - first) * helper(pm.Uniform("angle_coordinates", 0, 1))
         return radius * pt.cos(angle), radius * pt.sin(angle)
+
+
+def helper(variable: Any) -> Any:
+    """Mark a mere coordinate in which the sampler moves. A fit does not keep its draws."""
+    variable.tag.helper = True
+    return variable
 
 
 def normal_through(name: str, value: Any, variance: Any, stretch: Any) -> None:

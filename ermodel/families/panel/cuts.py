@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
+from ermodel.families.panel.coordinates import helper
 from ermodel.families.panel.grades import OrdinalGrades
 from ermodel.families.panel.spreads import Spreads, Variances
 
@@ -36,7 +37,9 @@ def define_cuts(
     cuts, jacobian = pt.zeros(1), 0.0
     if len(at_most) > 1:
         usual_gaps = 1.5 * np.diff(ndtri(at_most))
-        gaps = unit * usual_gaps * pt.exp(pm.Flat("gaps_coordinates", shape=len(usual_gaps)))
+        gaps = (
+            unit * usual_gaps * pt.exp(helper(pm.Flat("gaps_coordinates", shape=len(usual_gaps))))
+        )
         cuts, jacobian = pt.concatenate([cuts, pt.cumsum(gaps)]), pt.log(gaps).sum()
     below = pt.concatenate([cuts[:1] - 1.5 * unit, cuts])
     above = pt.concatenate([cuts, cuts[-1:] + 1.5 * unit])
@@ -48,7 +51,7 @@ def define_cuts(
     doubt = pt.sqrt(doubt + (variances.panel / pairs.panels if pairs.panels else 0))
     place = (
         leniency
-        + doubt * pm.Flat("place_coordinates")
+        + doubt * helper(pm.Flat("place_coordinates"))
         - (below + above) / 2 @ (shares / shares.sum())
     )
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ermodel.arrays import Arrays, Floats
-from ermodel.families.panel.coordinates import MANY_VOTES, normal_through
+from ermodel.families.panel.coordinates import MANY_VOTES, helper, normal_through
 from ermodel.families.panel.cuts import Cuts, define_cuts
 from ermodel.families.panel.grades import OrdinalGrades, log_between
 from ermodel.families.panel.layers import Layers
@@ -38,7 +38,9 @@ class Ordinal(Sampled):
         if pairs.extra_votes:
             own = (variances.pair + variances.assessor * pairs.private + 1e-12) ** 0.5
             view = (
-                own * (pairs.repeats > 1) * pm.Normal("view_coordinates", shape=len(pairs.repeats))
+                own
+                * (pairs.repeats > 1)
+                * helper(pm.Normal("view_coordinates", shape=len(pairs.repeats)))
             )
             pm.Deterministic("view", view)
 
@@ -49,9 +51,11 @@ class Ordinal(Sampled):
         blur = self.sums.by_pair(cuts.blur[level]) / pairs.repeats**2
         layers = Layers(self.sums, 1 / (pair_variances + blur), variances)
         for_gamma = (
-            pm.Flat("gamma_coordinates", shape=pairs.panels) if pairs.panels else pt.zeros(1)
+            helper(pm.Flat("gamma_coordinates", shape=pairs.panels))
+            if pairs.panels
+            else pt.zeros(1)
         )
-        for_theta = pm.Flat("theta_coordinates", shape=pairs.proposals)
+        for_theta = helper(pm.Flat("theta_coordinates", shape=pairs.proposals))
         theta, gamma = layers.effects(middles - offsets, for_theta, for_gamma)
         normal_through("theta", theta, variances.proposal, layers.proposal_variance)
         if pairs.panels:
@@ -71,7 +75,7 @@ class Ordinal(Sampled):
             # About each coordinate's posterior width: the prior's, unless many votes narrow it.
             loads = self.pairs.loads * ~self._linked[1]
             steps = (1 / variances.assessor + loads / (2 * unit**2)) ** -0.5
-            nu = self._leniencies(steps * pm.Flat("nu_coordinates", shape=shared))
+            nu = self._leniencies(steps * helper(pm.Flat("nu_coordinates", shape=shared)))
             normal_through("nu", nu, variances.assessor, steps**2)
         usual = (nu * self.pairs.loads).sum() / len(self.pairs.proposal) if shared else 0.0
         return nu, define_cuts(self.grades, self.spreads, variances, unit, usual)

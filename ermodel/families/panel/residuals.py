@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ermodel.arrays import Floats
-from ermodel.families.panel.coordinates import MANY_VOTES, normal_through
+from ermodel.families.panel.coordinates import MANY_VOTES, helper, normal_through
 from ermodel.families.panel.pairs import Pairs
 from ermodel.families.panel.priors import Bounds
 
@@ -31,7 +31,7 @@ class Residuals:
         if learned or latent or len(self.pairs.vote_grade) < MANY_VOTES:
             upper = self.bounds.tau_assessor
             tau_assessor = pm.Uniform("tau_assessor", 0, upper, initval=upper / 50)
-            alpha = pm.Normal("alpha_coordinates", middle, wide, initval=-1) - middle
+            alpha = helper(pm.Normal("alpha_coordinates", middle, wide, initval=-1)) - middle
         else:
             tau_assessor, alpha = self._define_by_total(tau**2 + beta**2 * self.log_averages.var())
             alpha -= middle
@@ -46,7 +46,7 @@ class Residuals:
             gap = likeliest - alpha - beta * self.log_averages
             information = information * pt.exp(-12 * views / usual)  # views may explain it all
         stretch = 1 / (1 / tau**2 + information)
-        free = pm.Flat("omega_coordinates", shape=self.pairs.proposals)
+        free = helper(pm.Flat("omega_coordinates", shape=self.pairs.proposals))
         omega = stretch * information * gap + stretch**0.5 * free
         normal_through("omega", omega, tau**2, stretch)
         alpha = pm.Deterministic("alpha", alpha)
@@ -59,7 +59,10 @@ class Residuals:
         """
         from ermodel.families.imports import pm, pt
 
-        total, odds = pm.Flat("total_coordinates"), pm.Flat("split_coordinates", initval=7)
+        total, odds = (
+            helper(pm.Flat("total_coordinates")),
+            helper(pm.Flat("split_coordinates", initval=7)),
+        )
         log_views, upper = total - pt.softplus(odds), self.bounds.tau_assessor / self.step
         excess = pt.softplus(4 * (log_views - 2 * np.log(upper)))  # keeps it under its bound
         log_tau = log_views / 2 - excess / 8

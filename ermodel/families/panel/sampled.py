@@ -15,7 +15,7 @@ from ermodel.families import noise
 from ermodel.families.base import Algorithm
 from ermodel.families.draws import Draws, Normals
 from ermodel.families.panel.base import PanelModel
-from ermodel.families.panel.coordinates import normal_through
+from ermodel.families.panel.coordinates import helper, normal_through
 from ermodel.families.panel.grades import Grades
 from ermodel.families.panel.layers import GroupSum, Layers, Sums
 from ermodel.families.panel.pairs import Pairs
@@ -43,7 +43,7 @@ class Sampled(PanelModel):
         pairs, variances = self.pairs, self.spreads.define()
         nu = pt.zeros(0)
         if len(pairs.shared):
-            nu = self._leniencies(pm.Flat("nu_coordinates", shape=len(pairs.shared)))
+            nu = self._leniencies(helper(pm.Flat("nu_coordinates", shape=len(pairs.shared))))
             normal_through("nu", nu, variances.assessor, 1.0)
         if self.spreads.heterogeneous:
             weights = 1 / self._pair_variances(variances)

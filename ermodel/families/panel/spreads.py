@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ermodel.arrays import Arrays
-from ermodel.families.panel.coordinates import Box
+from ermodel.families.panel.coordinates import Box, helper
 from ermodel.families.panel.pairs import Pairs
 from ermodel.families.panel.priors import Bounds
 from ermodel.families.panel.residuals import Residuals
@@ -73,7 +73,7 @@ class Spreads:
         (floor, room), ratios, log_slopes = ranges.pop(noise), {}, 0.0
         for name, (_, most) in ranges.items():
             main = name == "tau_proposal"
-            position = pm.Flat(f"{name}_ratio_coordinates") + (1 if main else -1)
+            position = helper(pm.Flat(f"{name}_ratio_coordinates")) + (1 if main else -1)
             if smooth or not main:
                 ratios[name] = 1 / (pt.exp(-position) + floor / most)
                 log_slopes += 2 * pt.log(ratios[name]) - position
@@ -81,7 +81,7 @@ class Spreads:
                 ratios[name] = pt.sinh(position)
                 log_slopes += pt.where(position > 0, pt.log(pt.cosh(position)), -np.inf)
             room = pt.minimum(room, most / ratios[name])
-        size = floor + (room - floor) * pm.Uniform("size_coordinates", 0, 1)
+        size = floor + (room - floor) * helper(pm.Uniform("size_coordinates", 0, 1))
         spreads = {noise: size} | {name: ratio * size for name, ratio in ratios.items()}
         if self.merged:
             self.noise.define_radius("s", size)
