@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import stdtrit
 
 from ermodel.arrays import Floats
+from ermodel.families.search import climb
 
 LogDensity = Callable[[Floats], Floats]
 
@@ -153,18 +153,7 @@ def _other_slopes(density: LogDensity, mode: Floats, widths: Floats) -> list[Flo
 
 
 def _mode(density: LogDensity, start: Floats) -> Floats:
-    size = len(start)
-    step = 1e-4
-    offsets = step * np.vstack([np.zeros(size), np.eye(size), -np.eye(size)])
-
-    def loss(point: Floats) -> tuple[float, Floats]:
-        values = density(point + offsets)
-        if not np.isfinite(values).all():
-            return 1e30, np.zeros(size)
-        return -float(values[0]), (values[size + 1 :] - values[1 : size + 1]) / (2 * step)
-
-    found = minimize(loss, start, jac=True, method="BFGS", options={"gtol": 0.01})
-    return np.asarray(found.x)
+    return np.asarray(climb(density, start, 1e-4, method="BFGS", options={"gtol": 0.01}).x)
 
 
 def _root_from_curvature(density: LogDensity, mode: Floats, steps: Floats) -> Floats:

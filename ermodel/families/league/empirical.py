@@ -13,7 +13,7 @@ from ermodel.families.league.likelihoods import Normal
 from ermodel.families.league.marginal import LIMITS
 from ermodel.families.league.matrix import DesignMatrix
 from ermodel.families.league.population import Population
-from ermodel.families.league.search import maximise
+from ermodel.families.search import maximise
 
 VANISHING = 1e-30  # stands for a τ of zero in a prior
 

@@ -11,8 +11,8 @@ from ermodel.families.league.hierarchy import UnitData
 from ermodel.families.league.likelihoods import Counts, Likelihood
 from ermodel.families.league.matrix import DesignMatrix
 from ermodel.families.league.population import Population
-from ermodel.families.league.search import maximise
 from ermodel.families.league.tails import Tails
+from ermodel.families.search import maximise
 
 PILOT_NODES = 9
 IMPLAUSIBLE = 10  # a fall in log likelihood that the chains will hardly ever go beyond
