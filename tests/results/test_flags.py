@@ -46,7 +46,7 @@ def test_drawing_goes_on_until_a_close_flag_is_settled():
     ranking = fit_league(league(estimate=[0, 1, 3], se=1.0), best="high")
     easy = ranking.flag(bottom=1, threshold=0.9)
     chance = column(easy, "p_bottom")["u00"]
-    close = ranking.flag(bottom=1, threshold=chance, cap=200_000)
+    close = ranking.flag(bottom=1, threshold=chance, cap=5_000_000)
     assert close.draws > easy.draws
     assert not easy.table["borderline"].any()
 
