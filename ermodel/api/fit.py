@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from ermodel.errors import InputError
 from ermodel.families.base import Spec
-from ermodel.reading import COMMON, FileOrFrame
+from ermodel.reading import COMMON, Sources
 from ermodel.results.fit import Data
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.posterior import sample
@@ -21,7 +21,7 @@ def fit(data: Data, spec: Spec, settings: Settings) -> Ranking:
     return Ranking(data, spec, sample(spec.build(data), settings))
 
 
-def read(reader: Callable[..., Table], source: FileOrFrame, options: dict[str, Any]) -> Table:
+def read(reader: Callable[..., Table], source: Sources, options: dict[str, Any]) -> Table:
     """Read with the options that a fit has left over, none of which may be unknown."""
     known = {*inspect.signature(reader).parameters, *COMMON} - {"source", "common"}
     if unknown := [name for name in options if name not in known]:

@@ -13,7 +13,7 @@ from ermodel.families.panel.gaps import PanelGaps, require_no_telling_gap
 from ermodel.families.panel.own import OwnSpec
 from ermodel.families.panel.priors import Priors, PriorsFrom
 from ermodel.families.panel.spec import Leniency, LikelihoodChoice, PanelSpec, ResidualChoice
-from ermodel.reading import FileOrFrame, read_votes
+from ermodel.reading import Sources, read_votes
 from ermodel.results.panels import PanelRankings
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.settings import Settings
@@ -23,7 +23,7 @@ VARIANT = ("likelihood", "residuals", "leniency", "priors_from", "panel_gaps")
 
 
 def fit_panel(
-    source: FileOrFrame,
+    source: Sources,
     *,
     best: Best | None = None,
     separate_panels: bool = False,
@@ -38,8 +38,10 @@ def fit_panel(
 ) -> Ranking | PanelRankings:
     """Rank proposals from their grades, allowing for each assessor's leniency.
 
-    `source` is a CSV file, a workbook or a DataFrame. `best` says which end of numeric grades is
-    best. Panels are pooled, unless `separate_panels` asks for a mapping from panel to `Ranking`.
+    `source` is a CSV file, a workbook or a DataFrame, or a list of them for votes that came in
+    rounds. `best` says which end of numeric grades is best.
+
+    Panels are pooled, unless `separate_panels` asks for a mapping from panel to `Ranking`.
     `panel_gaps` says whether pooling is to "remove" a gap between the panels' grades or "keep" it.
     It must be given where panels that share assessors differ by more than chance.
 
@@ -48,8 +50,8 @@ def fit_panel(
     one of your own instead: a function of the votes, or a Python file that defines `model`.
 
     Options for reading: proposal, assessor, grade, panel, assessor_columns, proposal_columns,
-    assessor_labels, scale, no_vote, repeated_votes, last_vote_by, criteria, sheet, where, drop,
-    keep, missing, encoding, info.
+    assessor_labels, scale, no_vote, repeated_votes, last_vote_by, criteria, rounds, sheet, where,
+    drop, keep, missing, encoding, info.
     Options for sampling: seed, sampler, chains, draws, tune, max_draws, rhat_threshold, min_ess,
     initial_values, allow_unconverged, quiet.
 
@@ -83,7 +85,7 @@ class PreparedPanel:
 
 
 def prepare_panel(
-    source: FileOrFrame, *, separate_panels: bool = False, **options: Any
+    source: Sources, *, separate_panels: bool = False, **options: Any
 ) -> PreparedPanel:
     """The first half of `fit_panel`, with the same options."""
     settings, rest = Settings.split(options)

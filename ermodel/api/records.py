@@ -6,7 +6,7 @@ from typing import Any
 from ermodel.audit.folder import Audit, Verification
 from ermodel.decisions.lottery import checked_seed
 from ermodel.errors import InputError
-from ermodel.reading import FileOrFrame
+from ermodel.reading import Sources
 from ermodel.results.draw import Draw
 from ermodel.storage.draws import draw_record
 from ermodel.storage.fits import read_fit
@@ -34,7 +34,7 @@ def draw(folder: Location, public_seed: str, *, record_hash: str | None = None) 
 def verify(
     folder: Location,
     *,
-    votes: FileOrFrame | None = None,
+    votes: Sources | None = None,
     info: Any = None,
     record_hash: str | None = None,
     public_seed: str | None = None,

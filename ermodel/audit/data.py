@@ -12,7 +12,7 @@ import numpy as np
 from ermodel.audit.records import differences
 from ermodel.decisions.contests import everyone
 from ermodel.errors import InputError
-from ermodel.reading import FileOrFrame, read_league, read_survey, read_votes, without_questions
+from ermodel.reading import Sources, read_league, read_survey, read_votes, without_questions
 from ermodel.storage.draws import Entry
 from ermodel.storage.folder import DECISION, FIT
 from ermodel.tables import Units, Votes
@@ -25,7 +25,7 @@ READERS: dict[str, Callable[..., Any]] = {
 }
 
 
-def read_again(source: FileOrFrame, decision: Entry, saved: Any, info: object) -> Any:
+def read_again(source: Sources, decision: Entry, saved: Any, info: object) -> Any:
     """The data, read with the options that the record notes, or leaves to the `saved` data."""
     kind = decision["data"]["kind"]
     if kind not in READERS:
@@ -41,8 +41,10 @@ def read_again(source: FileOrFrame, decision: Entry, saved: Any, info: object) -
     return data
 
 
-def _read(source: FileOrFrame, options: dict[str, Any], decision: Entry) -> Any:
+def _read(source: Sources, options: dict[str, Any], decision: Entry) -> Any:
     kind = decision["data"]["kind"]
+    if kind == "votes":  # a record says so if its sheets were read as rounds
+        options = {"rounds": False} | options
     with without_questions():
         data = READERS[kind](source, **options)
     if kind == "league" and "risks" not in decision["model"]:  # version 1 kept only their sums

@@ -22,7 +22,7 @@ from ermodel.audit.records import (
 )
 from ermodel.audit.tables import pool_differences, table_differences
 from ermodel.errors import InputError
-from ermodel.reading import FileOrFrame
+from ermodel.reading import Sources
 from ermodel.storage import formats
 from ermodel.storage.fits import Saved, read_fit
 from ermodel.storage.folder import AFTER_DRAW, CHECKSUM, DECISION, DRAW, FIT, OUTCOME, POOL, TABLE
@@ -142,14 +142,15 @@ class Audit:
         if self._present(OUTCOME, " Drawing with the same seed restores it."):
             self._run(f"{OUTCOME} agrees with {DRAW}", self._table(OUTCOME, draw))
 
-    def check_votes(self, source: FileOrFrame | None, info: object) -> None:
+    def check_votes(self, source: Sources | None, info: object) -> None:
         if source is None:
             self.unchecked.append("The original data: give the file as votes (--votes).")
             return
-        is_file = isinstance(source, str | os.PathLike)
-        place = str(source) if is_file else "the table"
-        if is_file and not located(place).is_file():
-            raise InputError(f"There is no file {place}.")
+        each = source if isinstance(source, list | tuple) else [source]
+        files = [str(own) for own in each if isinstance(own, str | os.PathLike)]
+        place = ", ".join(files) or "the table"
+        if lost := [file for file in files if not located(file).is_file()]:
+            raise InputError(f"There is no file {lost[0]}.")
         if (private := self.decision.get("data", {}).get("private_options")) and self.saved is None:
             raise InputError(
                 f"To read {place} as the decision did, {self.folder} must hold its {FIT}. The "
@@ -200,7 +201,7 @@ class Audit:
         yield from cost_differences(saved.data.units, self.decision, FIT)
         yield from fit_differences(saved, self.decision)
 
-    def _votes(self, source: FileOrFrame, info: object, place: str) -> Iterator[str]:
+    def _votes(self, source: Sources, info: object, place: str) -> Iterator[str]:
         data = read_again(source, self.decision, self.saved, info)
         yield from data_differences(data, self.decision, place)
         if data.sha256() != self.decision["data"]["sha256"]:

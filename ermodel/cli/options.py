@@ -22,16 +22,21 @@ def take_source(options: Options, example: Callable[[], tuple[Any, Options]]) ->
     if ("file" in options) == options.pop("example", False):
         raise InputError("Give either a FILE, or --example for a simulated table.")
     if "file" in options:
-        return options.pop("file")
+        return one_or_several(options.pop("file"))
     table, settings = example()
     options.update({**settings, **options})
     return table
 
 
-def add_source(parser: ArgumentParser) -> None:
+def one_or_several(files: str | list[str]) -> str | list[str]:
+    return files[0] if isinstance(files, list) and len(files) == 1 else files
+
+
+def add_source(parser: ArgumentParser, rounds: bool = False) -> None:
     # argparse would take a value such as -3-3 for an option, and has no public setting for it.
     parser._negative_number_matcher = re.compile(r"-\.?\d")
-    parser.add_argument("file", nargs="?", metavar="FILE", help="a CSV file or a workbook")
+    told = "a CSV file or a workbook" + "; or one for each round" * rounds
+    parser.add_argument("file", nargs="*" if rounds else "?", metavar="FILE", help=told)
     add = parser.add_argument_group("reading").add_argument
     add("--example", action="store_true", help="use a simulated table instead of FILE")
     add("--sheet", action="append", metavar="NAME", help="the sheet to read (repeatable)")

@@ -1,5 +1,6 @@
 """`ermodel panel`: rank a grant call."""
 
+from argparse import BooleanOptionalAction
 from typing import Any
 
 from ermodel.cli import options as shared
@@ -25,6 +26,8 @@ def register(commands: Any) -> None:
     add("--repeated-votes", action="store_true", help="an assessor may vote twice on a proposal")
     add("--last-vote-by", metavar="COL", help="keep each assessor's last vote, by these times")
     add("--criteria", metavar="A=0.5,B=0.5", help="columns to combine into a grade, with weights")
+    either = "a workbook's sheets are rounds of one call, not panels (default: if named so)"
+    add("--rounds", action=BooleanOptionalAction, help=either)
     add("--separate-panels", action="store_true", help="give each panel its own ranking and line")
     add(
         "--assessor-labels",
@@ -41,7 +44,7 @@ def register(commands: Any) -> None:
     add("--priors-from", choices=["grades", "scale"], help="what the other priors follow")
     add("--model", metavar="FILE.py", help="a PyMC model of your own; the file is run")
 
-    shared.add_source(parser)
+    shared.add_source(parser, rounds=True)
     shared.add_cap(add_funding(parser))
     add_checks(parser)
     shared.add_output(parser)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ermodel.cli.options import Options, add_record
+from ermodel.cli.options import Options, add_record, one_or_several
 from ermodel.cli.output import say
 
 MISMATCH = 1
@@ -15,13 +15,15 @@ def register(commands: Any) -> None:
     add_record(parser)
     add = parser.add_argument
     add("--public-seed", metavar="TEXT", help="the seed that was announced")
-    add("--votes", metavar="FILE", help="the original data, which must not have changed")
+    add("--votes", action="append", metavar="FILE", help="the original data (once for each round)")
     add("--info", metavar="FILE[:SHEET]", help="the table that the costs came from")
 
 
 def verify(options: Options) -> int:
     from ermodel.api import records
 
+    if "votes" in options:
+        options["votes"] = one_or_several(options["votes"])
     found = records.verify(**options)
     say(repr(found))
     return 0 if found.ok else MISMATCH

@@ -59,7 +59,7 @@ def check_seats(source: str, labels: TextColumn, panels: TextColumn, log: Log) -
             f"{source}: the panels use much the same assessor labels ({quoted(recurring, 3)}), "
             f"which may be people or seats. Say which with {OPTION}: shared if a label is the "
             "same person in every panel, per-panel if not. Or rank each panel by itself with "
-            f"{option('separate_panels')}."
+            f"{option('separate_panels')}. Sheets that are not panels need {option('rounds')}."
         )
     if recurring.size:
         log.notes.append(

@@ -22,7 +22,7 @@ def join_info(
     selection: Selection, labels: pd.DataFrame, columns: dict[str, str]
 ) -> tuple[pd.DataFrame, tuple[Table, Ints]]:
     """The info's columns with a row for each unit; and as they were, with each row's unit."""
-    source, sheet = _file_and_sheet(selection.info)
+    source, sheet = file_and_sheet(selection.info)
     roles = [(Role(role, name), Role(role)) for role, name in columns.items()]
     own = replace(selection, sheet=sheet, log=Log(notes=selection.log.notes))
     wanted = Wanted([role for pair in roles for role in pair])
@@ -57,7 +57,7 @@ def join_info(
 
 def check_apart(info: object, votes: Table) -> None:
     """Refuse to take the sheet that `info` names for a panel, just because it could be one."""
-    file, sheet = _file_and_sheet(info) if info is not None and votes.sheets[1:] else ("", [])
+    file, sheet = file_and_sheet(info) if info is not None and votes.sheets[1:] else ("", [])
     if sheet and Path(str(file)).name == votes.file and fold(sheet[0]) in map(fold, votes.sheets):
         raise InputError(
             f"{votes.file}: sheet {quote(sheet[0])} is the {option('info')}, but could hold votes "
@@ -65,7 +65,7 @@ def check_apart(info: object, votes: Table) -> None:
         )
 
 
-def _file_and_sheet(info: object) -> tuple[FileOrFrame, list[str]]:
+def file_and_sheet(info: object) -> tuple[FileOrFrame, list[str]]:
     if isinstance(info, pd.DataFrame):
         return info, []
     if isinstance(info, tuple | list) and len(info) == 2 and isinstance(info[0], str | os.PathLike):

@@ -1,4 +1,4 @@
-"""Infer how a source lays out its votes: long or wide, on one sheet or a sheet for each panel."""
+"""Infer how a source lays out its votes: long or wide, on one sheet or on several."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -8,12 +8,13 @@ from ermodel.errors import InputError
 from ermodel.reading.cells import is_missing
 from ermodel.reading.log import Log
 from ermodel.reading.roles import Role, Wanted, describe_columns, find_columns
+from ermodel.reading.rounds import Sources, named_as_rounds, panel_sheets, sheets_of_each, widened
 from ermodel.reading.selection import Selection
 from ermodel.reading.series import describes_row, members, numbered_assessors, series_columns
-from ermodel.reading.sources import FileOrFrame, TextColumn
+from ermodel.reading.sources import TextColumn
 from ermodel.reading.sources.table import CELL, HEADER, Table
 from ermodel.tables.notation import any_number
-from ermodel.text.wording import option, quote, quoted
+from ermodel.text.wording import listing, option, quote, quoted
 
 ACROSS = {"assessor": option("assessor_columns"), "proposal": option("proposal_columns")}
 _GRID = re.compile(r"(.*)\[(.+)\]")  # how a form heads the items of one question
@@ -27,6 +28,7 @@ class VoteSchema:
     grades: list[str]  # one column, one for each criterion, or one for each assessor
     description: str
     dropped: Sequence[str] = ()  # the columns of a wide sheet that the user left out
+    rounds: bool | None = None  # whether sheets are rounds, if that was said or inferred
 
     @property
     def is_wide(self) -> bool:
@@ -41,6 +43,7 @@ class NamedColumns:
     across: str  # who has a column each, if the sheet is wide: a key of ACROSS
     patterns: list[str]  # of those columns
     criteria: list[str]
+    rounds: bool | None = None  # whether a workbook's sheets are rounds, and not panels
 
     def __post_init__(self) -> None:
         if self.patterns and self._names_long_columns:
@@ -60,11 +63,36 @@ class NamedColumns:
         """Who has a row each in a wide sheet."""
         return self.roles["proposal" if self.across == "assessor" else "assessor"]
 
-    def infer(self, source: FileOrFrame, chosen: Selection) -> tuple[Table, VoteSchema]:
-        """The votes of all the sheets as one table, and its schema."""
+    def infer(self, source: Sources, chosen: Selection) -> tuple[Table, VoteSchema]:
+        """The votes of all the files and sheets as one table, and its schema."""
         wanted = Wanted(list(self.roles.values()), [*self.patterns, *self.criteria])
-        sheets = chosen.sheets(source, wanted, self._holds_votes)
-        table = sheets[0] if len(sheets) == 1 else self._combine(sheets, chosen.log)
+        sheets = sheets_of_each(source, lambda own: chosen.sheets(own, wanted, self._holds_votes))
+        rounds = named_as_rounds(sheets) or None if self.rounds is None else self.rounds
+        people: set[str] = set()
+        if rounds or len({sheet.file for sheet in sheets}) > 1:
+            sheets, people = self._alike(sheets)
+        table = sheets[0] if len(sheets) == 1 else self._combine(sheets, bool(rounds), chosen.log)
+        table, schema = self._schema(table, chosen)
+        if lost := people - {*schema.grades, *schema.dropped}:
+            raise InputError(
+                f"{table.source}: a later round has votes by {quoted(sorted(lost))}, who would "
+                f"not be read. Name every assessor in {ACROSS['assessor']}."
+            )
+        return table, replace(schema, rounds=rounds)
+
+    def _alike(self, sheets: list[Table]) -> tuple[list[Table], set[str]]:
+        """If any round is wide, all made so; and the assessors of those that were long."""
+        roles = self.roles["assessor"], self.roles["grade"]
+        long = [s for s in sheets if all(role.candidates(list(s.columns)) for role in roles)]
+        if self.across != "assessor" or not any(
+            self._is_wide(list(sheet.columns)) for sheet in sheets if sheet not in long
+        ):
+            return sheets, set()
+        wide = {sheet: widened(sheet, *(role.require(sheet) for role in roles)) for sheet in long}
+        people = {name for sheet in long for name in sheet[roles[0].require(sheet)].texts if name}
+        return [wide.get(sheet, sheet) for sheet in sheets], people
+
+    def _schema(self, table: Table, chosen: Selection) -> tuple[Table, VoteSchema]:
         found = self._columns(table)
         labels = {role: found.pop(role) for role in self.roles if role in found}
         panel = labels.get("panel")
@@ -138,9 +166,13 @@ class NamedColumns:
                 )
         return found
 
-    def _combine(self, sheets: list[Table], log: Log) -> Table:
-        """Stack the sheets. Unless they have a column for the panel, each is a panel."""
-        file, names = sheets[0].file, quoted([sheet.sheets[0] for sheet in sheets], 30)
+    def _combine(self, sheets: list[Table], rounds: bool, log: Log) -> Table:
+        """Stack the sheets. A workbook's are panels, unless they are rounds or name the panel."""
+        files = dict.fromkeys(sheet.file for sheet in sheets)
+        file = listing(files)
+        names = quoted(
+            [sheet.source if len(files) > 1 else sheet.sheets[0] for sheet in sheets], 30
+        )
         choose = f"Choose the sheets of votes with {option('sheet')}."
         try:
             roles = [(sheet, self._columns(sheet)) for sheet in sheets]
@@ -152,20 +184,30 @@ class NamedColumns:
                 f"for each assessor. {choose}"
             )
         spelling = {role: name for _, found in reversed(roles) for role, name in found.items()}
-        by_sheet = "panel" not in spelling
+        panels = panel_sheets(sheets, ["panel" in found for _, found in roles], rounds)
+        by_sheet = panels and "panel" not in spelling
         people = ("assessor" in found and len(own[found["assessor"]].texts) for own, found in roles)
         if by_sheet and set(people) == {1}:
             raise InputError(
                 f"{file} has a sheet for each assessor, but sheets are read as panels. Put all "
-                "the votes on one sheet, or give every sheet a column 'panel'."
+                f"the votes on one sheet, or read the sheets together with {option('rounds')}."
             )
-        log.notes.append(f"The sheets {names} were read {'as panels' if by_sheet else 'together'}.")
-        return Table.stack([_respelt(*each, {"panel": "panel"} | spelling) for each in roles])
+        if panels:
+            spelling.setdefault("panel", "panel")
+            log.notes.append(
+                f"The sheets {names} were read {'as panels' if by_sheet else 'together'}."
+            )
+        else:
+            log.notes.append(
+                f"{names} were read as rounds of one call: a label means the same in each."
+            )
+        return Table.stack([_respelt(*each, spelling) for each in roles])
 
 
 def _respelt(sheet: Table, found: dict[str, str], spelling: dict[str, str]) -> Table:
-    """A sheet with its roles' columns named as on the other sheets, and with a panel column."""
+    """A sheet with its roles' columns named as on the other sheets, a panel column included."""
     renamed = {spelling[role]: sheet[name] for role, name in found.items()}
-    renamed.setdefault(spelling["panel"], TextColumn.of_values(sheet.sheets * len(sheet)))
+    if "panel" in spelling:
+        renamed.setdefault(spelling["panel"], TextColumn.of_values(sheet.sheets * len(sheet)))
     others = sheet.without(list(found.values())).columns
     return replace(sheet, columns=renamed | others | renamed)

@@ -17,9 +17,10 @@ from ermodel.reading.log import Log
 from ermodel.reading.repeats import check_repeats, last_votes
 from ermodel.reading.roles import Role
 from ermodel.reading.roster import Roster
+from ermodel.reading.rounds import Sources, check_each_counts
 from ermodel.reading.schema import ACROSS, NamedColumns, VoteSchema
 from ermodel.reading.selection import Selection
-from ermodel.reading.sources import FileOrFrame, Table, TextColumn
+from ermodel.reading.sources import Table, TextColumn
 from ermodel.reading.totals import check_means, check_sums
 from ermodel.tables import Account, Best, Scale, Units, Votes
 from ermodel.tables.options import BEST, choice, switch
@@ -28,7 +29,7 @@ from ermodel.text.wording import counted, listing, option, quote
 
 
 def read_votes(
-    source: FileOrFrame,
+    source: Sources,
     *,
     proposal: object = None,
     assessor: object = None,
@@ -44,10 +45,12 @@ def read_votes(
     separate_panels: bool = False,
     assessor_labels: str | None = None,
     criteria: object = None,
+    rounds: bool | None = None,
     **common: object,
 ) -> Votes:
     """Read and validate votes: a row for each vote, or a column for each assessor or proposal.
 
+    A list of sources holds the rounds of one call, as do a workbook's sheets with `rounds`.
     Options take the command's text ("1-9", "A=0.5,B=0.5", "year=2020") or Python values.
     docs/input.md describes them all. Any mistake raises InputError.
     """
@@ -70,12 +73,14 @@ def read_votes(
     roles = {role: Role(role, name) for role, name in names.items()}
     selection = Selection.of(common)
 
-    named = NamedColumns(roles, across, patterns, list(weights))
+    rounds = None if rounds is None else switch("rounds", rounds)
+    named = NamedColumns(roles, across, patterns, list(weights), rounds)
     whole, schema = named.infer(source, selection)
     if not selection.sheet:
         check_apart(selection.info, whole)
     labels, log = schema.labels.values(), selection.log
     table = selection.rows(whole, schema.labels, schema.dropped)
+    check_each_counts(whole, table)
     table = replace(table, missing=(*table.missing, *rules.no_vote))
     table = labelled_rows(table, labels, schema.grades, log)
     if len(table) < len(whole) or schema.dropped:
@@ -88,7 +93,10 @@ def read_votes(
     headers = [name for name in whole.columns if name not in labels]
     people = headers if schema.is_wide else whole[schema.labels["assessor"]].texts
     account = selection.account(table.source, facts, votes.units, **used)
-    return replace(votes, account=replace(account, people=tuple(filter(None, people))))
+    if schema.rounds is not None:
+        account.options["rounds"] = schema.rounds
+    account = replace(account, people=tuple(filter(None, people)), declined=votes.account.declined)
+    return replace(votes, account=account)
 
 
 @dataclass(frozen=True)
@@ -135,6 +143,7 @@ def _validate(table: Table, schema: VoteSchema, rules: Rules, selection: Selecti
         each = np.flatnonzero(cast | (entered & ~earlier)[: len(grades)])
         check_repeats(roster, each % len(table), labels.take(each))
 
+    declined = _declined(roster, labels, (entered & ~earlier)[: len(grades)] & ~cast)
     each = np.flatnonzero(cast)
     people, grades, rows = labels.take(each), grades[each], each % len(table)
     units, unit = roster.units(rows, [*schema.labels.values(), *schema.grades])
@@ -160,9 +169,15 @@ def _validate(table: Table, schema: VoteSchema, rules: Rules, selection: Selecti
         grades[order],
         panels.codes if panels else np.zeros(len(units), dtype=np.int64),
         scale,
-        Account(table.source),
+        Account(table.source, declined=declined),
         weighted=len(rules.criteria) > 1,
     )
+
+
+def _declined(roster: Roster, labels: TextColumn, cells: Bools) -> tuple[tuple[str, str], ...]:
+    each, names = np.flatnonzero(cells), Units(roster.labels).names if cells.any() else []
+    units = roster.unit[each % len(roster.table)]
+    return tuple(sorted({(names[unit], labels[k]) for unit, k in zip(units, each, strict=True)}))
 
 
 def _grades(

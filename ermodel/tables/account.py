@@ -21,6 +21,8 @@ class Account:
     people: tuple[str, ...] = ()
     # What an anonymous account may say of the reading: counts, and no text from the input.
     nameless: tuple[str, ...] = ()
+    # Each proposal's name and assessor's label where a word such as COI stands for the vote.
+    declined: tuple[tuple[str, str], ...] = ()
 
     def lines(self) -> list[str]:
         """The whole account, one sentence a line."""

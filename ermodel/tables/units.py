@@ -52,10 +52,12 @@ class Units:
 
     def find(self, labels: object) -> Ints:
         """The rows, each once, of one label or several. `panel/label` names a unit in a panel."""
-        wanted = texts_of(labels)
-        rows = self._rows_by_name() if wanted else {}
-        found = [self._only(label, rows.get(label, [])) for label in wanted]
-        return np.array(list(dict.fromkeys(found)), dtype=np.int64)
+        return np.asarray(pd.unique(self.find_each(texts_of(labels))))
+
+    def find_each(self, labels: list[str]) -> Ints:
+        """The row of each label."""
+        rows = self._rows_by_name() if labels else {}
+        return np.array([self._only(own, rows.get(own, [])) for own in labels], dtype=np.int64)
 
     def costs(self, column: str, needed: Bools | None = None) -> Floats:
         """Each unit's cost, from a column of the table or of `info`; NaN where not `needed`."""

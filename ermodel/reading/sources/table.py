@@ -33,6 +33,7 @@ class Table:
     missing: tuple[str, ...] = ()  # the user's own codes for no value
     keep: tuple[str, ...] = ()  # labels that the user says are real, though they look like totals
     melted: TextColumn | None = None  # per row, the column that its CELL came from
+    files: tuple[str, ...] = ()  # for each sheet, if they come from several
 
     @classmethod
     def of(
@@ -66,14 +67,16 @@ class Table:
         check_shape(tables[0].file, sum(map(len, tables)), len(names))
         blanks = [TextColumn.of_values([""] * len(table)) for table in tables]
         parts = list(zip(sheets, blanks, strict=True))
+        files = tuple(table.file for table in tables)
         return cls(
-            tables[0].file,
+            listing(dict.fromkeys(files)),
             {n: TextColumn.stack([sheet.get(n, blank) for sheet, blank in parts]) for n in names},
             np.concatenate([table.rows for table in tables]),
             tuple(table.sheets[0] for table in tables),
             np.repeat(np.arange(len(tables)), [len(table) for table in tables]),
             twins=frozenset(name for table in tables for name in table.twins),
             remarks=tuple(remark for table in tables for remark in table.remarks),
+            files=files if len(set(files)) > 1 else (),
         )
 
     def __len__(self) -> int:
@@ -87,7 +90,8 @@ class Table:
     @property
     def sources(self) -> list[str]:
         """The file and the sheet, for each sheet."""
-        return [f"{self.file}, sheet {quote(name)}" if name else self.file for name in self.sheets]
+        each = zip(self.files or [self.file] * len(self.sheets), self.sheets, strict=True)
+        return [f"{file}, sheet {quote(name)}" if name else file for file, name in each]
 
     @property
     def source(self) -> str:
@@ -134,6 +138,10 @@ class Table:
     def places(self, rows: Ints) -> str:
         """Where the user will find several rows."""
         if len(np.unique(self.sheet[rows])) > 1:
+            if self.files:
+                return listing(
+                    [f"row {self.rows[i]} of {self.sources[self.sheet[i]]}" for i in rows]
+                )
             each = [f"row {self.rows[i]} of {quote(self.sheets[self.sheet[i]])}" for i in rows]
             return f"{self.file}, {listing(each)}"
         numbers = listing([str(row) for row in self.rows[rows]])
