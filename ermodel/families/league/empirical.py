@@ -11,8 +11,8 @@ from ermodel.families import noise
 from ermodel.families.league.hierarchy import Hierarchy, UnitData
 from ermodel.families.league.likelihoods import Normal
 from ermodel.families.league.marginal import LIMITS
-from ermodel.families.league.matrix import DesignMatrix
 from ermodel.families.league.population import Population
+from ermodel.families.matrix import DesignMatrix
 from ermodel.families.search import maximise
 
 VANISHING = 1e-30  # stands for a τ of zero in a prior

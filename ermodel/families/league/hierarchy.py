@@ -15,9 +15,9 @@ from ermodel.families.base import Model, Summary
 from ermodel.families.draws import Draws
 from ermodel.families.league.conditional import Mixtures
 from ermodel.families.league.likelihoods import Likelihood
-from ermodel.families.league.matrix import SIZE_TERMS, DesignMatrix
 from ermodel.families.league.population import Population, SizeScale, akaike_weights
 from ermodel.families.league.tails import NORMAL, Tails
+from ermodel.families.matrix import SIZE_TERMS, DesignMatrix
 
 MIXED = ("line", "quadratic")
 UNRESOLVED = 2e-4  # of the range of the effects

@@ -9,9 +9,9 @@ import numpy as np
 from ermodel.arrays import Floats, Ints
 from ermodel.families.league.hierarchy import UnitData
 from ermodel.families.league.likelihoods import Counts, Likelihood
-from ermodel.families.league.matrix import DesignMatrix
 from ermodel.families.league.population import Population
 from ermodel.families.league.tails import Tails
+from ermodel.families.matrix import DesignMatrix
 from ermodel.families.search import maximise
 
 PILOT_NODES = 9

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from ermodel.arrays import Floats
-from ermodel.families.league.matrix import DesignMatrix
+from ermodel.families.matrix import DesignMatrix
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from ermodel.errors import InputError, check_choice
 from ermodel.families.league.empirical import Empirical
 from ermodel.families.league.hierarchy import MIXED, Hierarchy, UnitData
 from ermodel.families.league.likelihoods import Binomial, Likelihood, Normal, Poisson
-from ermodel.families.league.matrix import SIZE_TERMS
 from ermodel.families.league.pooled import Pooled
 from ermodel.families.league.risks import AtRisk
 from ermodel.families.league.tails import TAILS
+from ermodel.families.matrix import SIZE_TERMS
 from ermodel.tables.league import League
 from ermodel.tables.scale import Best
 from ermodel.text.wording import counted, option

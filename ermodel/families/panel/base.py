@@ -1,5 +1,8 @@
 """What the forms of the panel model have in common."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
 from ermodel.arrays import Arrays, Floats
@@ -13,7 +16,7 @@ class PanelModel(Model):
     """Composed of the pairs, the spreads, and the way that a latent value becomes a grade."""
 
     observation = "one vote"
-    directed = ("theta", "nu", "gamma", "view")
+    directed = ("theta", "nu", "gamma", "view", "coefficient")
 
     def __init__(self, pairs: Pairs, spreads: Spreads, grades: Grades) -> None:
         self.pairs, self.spreads, self.grades = pairs, spreads, grades
@@ -21,8 +24,11 @@ class PanelModel(Model):
         by_totals = not (grades.ordinal or spreads.heterogeneous)
         self.classes = pairs.equal_totals() if by_totals else pairs.equal_grades()
         self.coords = {"assessor": pairs.votes.assessors, "panel": pairs.panel_names}
+        if pairs.matrix:
+            self.coords |= {"term": pairs.matrix.names}
         self.dims = {"nu": ("assessor",), "gamma": ("panel",), "omega": ("unit",)}
         self.dims |= {"view": ("pair",), "cut_points": ("cut",), "grade": ("vote",)}
+        self.dims |= {"coefficient": ("term",)}
 
     def turned(self, parameters: Arrays) -> Arrays:
         turned = super().turned(parameters)
@@ -67,10 +73,14 @@ class PanelModel(Model):
 
     def _per_pair(self, drawn: Arrays) -> Floats:
         pairs = self.pairs
-        level = drawn["theta"]
+        level, fixed = drawn["theta"], self._fixed(drawn, pairs.covariates)
         if pairs.panels and not pairs.ranks_gamma:
             level = level + drawn["gamma"][:, pairs.panel]
-        return np.asarray(level[:, pairs.proposal] + drawn["nu"][:, pairs.assessor])
+        return np.asarray(level[:, pairs.proposal] + drawn["nu"][:, pairs.assessor] + fixed)
+
+    def _fixed(self, drawn: Mapping[str, Any], columns: Floats) -> Any:
+        """What the fixed effects add, for columns of the pairs or of the votes."""
+        return drawn["coefficient"] @ columns if len(columns) else 0.0
 
     def _per_vote(self, parameters: Arrays) -> tuple[Floats, Floats]:
         """The mean and standard deviation of each vote's latent value."""
@@ -80,7 +90,8 @@ class PanelModel(Model):
         else:
             variance = variances.of_pairs(1, 0)
         pair = self.pairs.pair_of_vote
-        return mean[:, pair], np.broadcast_to(np.sqrt(variance), mean.shape)[:, pair]
+        sd = np.broadcast_to(np.sqrt(variance), mean.shape)[:, pair]
+        return mean[:, pair] + self._fixed(parameters, self.pairs.covariate_gaps), sd
 
 
 def _part_of(total: Floats, variance: Floats, of_total: Floats, rng: np.random.Generator) -> Floats:

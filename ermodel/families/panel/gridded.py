@@ -26,7 +26,7 @@ MAX_PROPOSALS = 500
 
 
 def suits_grid(pairs: Pairs, spreads: Spreads, grades: OrdinalGrades) -> bool:
-    plain = spreads.plain and not pairs.panels
+    plain = spreads.plain and not (pairs.panels or pairs.matrix)
     few = len(pairs.shared) + len(grades.used) <= MAX_PARAMETERS
     return plain and few and pairs.proposals <= MAX_PROPOSALS
 

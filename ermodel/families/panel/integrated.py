@@ -1,8 +1,9 @@
 """The normal panel model with every effect integrated out, which leaves 2 to 5 spreads.
 
-Write X for the pairs' shared assessors, panels and grades, side by side, and V for the grades'
-covariance given the assessor and panel effects. The Cholesky factor of X'V⁻¹X, plus those effects'
-prior precision, holds the marginal likelihood and the effects' conditional distribution.
+X has a row for each pair, and columns for the shared assessors, the covariates, the panels and
+last the grade. Write V for the grades' covariance given the effects of those columns. The Cholesky
+factor of X'V⁻¹X, plus the effects' prior precision, holds the marginal likelihood and the effects'
+conditional distribution.
 `Dense` and `Sparse` differ only in how they come by that factor.
 """
 
@@ -29,8 +30,9 @@ class Integrated(PanelModel):
 
     def __init__(self, pairs: Pairs, spreads: Spreads, grades: Grades) -> None:
         super().__init__(pairs, spreads, grades)
-        self.size = len(pairs.shared) + pairs.panels  # of the effects that the factor covers
-        self.is_assessor = np.arange(self.size) < len(pairs.shared)
+        widths = [len(pairs.shared), len(pairs.matrix), pairs.panels]
+        self.size, self.ends = sum(widths), np.cumsum(widths[:2])  # in the effects' columns of X
+        self.is_assessor, _, self.is_panel = np.repeat(np.eye(3), widths, axis=1)
 
         # Proposals with the same number of pairs of each kind share a pattern.
         counts = np.zeros((pairs.proposals, len(pairs.kind_repeats)))
@@ -41,7 +43,9 @@ class Integrated(PanelModel):
         panels = _indicators(pairs.panel, pairs.panels)
         assessors = _indicators(pairs.slot, len(pairs.shared))
         grade = sparse.csr_array(pairs.grade[:, None])
-        self.x = sparse.hstack([assessors, panels[pairs.proposal], grade], format="csr")
+        covariates = sparse.csr_array(pairs.covariates.T)
+        self.x = sparse.hstack([assessors, covariates, panels[pairs.proposal], grade], format="csr")
+        self.within = self._within()
         kinds = [pairs.kind == kind for kind in range(len(pairs.kind_repeats))]
         # For each kind of pair: X'X, and each proposal's sum of the rows of X.
         self.products = [self.x[k].T @ self.x[k] for k in kinds]
@@ -49,7 +53,7 @@ class Integrated(PanelModel):
             GroupSum(pairs.proposal[k], pairs.proposals).matrix @ self.x[k] for k in kinds
         ]
         # The effects in X that are ranked along with θ.
-        self.credited = panels @ sparse.eye_array(pairs.panels, self.size + 1, k=len(pairs.shared))
+        self.credited = panels @ sparse.eye_array(pairs.panels, self.size + 1, k=self.ends[1])
         self.credited *= pairs.ranks_gamma
 
     def define(self) -> None:
@@ -67,8 +71,9 @@ class Integrated(PanelModel):
         variance = conditional[:, self.pattern]
         theta = variance * self._summed(weights, signs)
         theta += np.sqrt(variance) * noise.normal(theta.shape, rng)
-        nu, gamma = np.split(others, [len(self.pairs.shared)], axis=1)
+        nu, coefficient, gamma = np.split(others, self.ends, axis=1)
         effects = {"theta": theta, "nu": nu, "gamma": gamma}
+        effects |= {"coefficient": coefficient} if self.pairs.matrix else {}
         return self._complete(sampled, effects, self.pairs.grade, rng)
 
     @abstractmethod
@@ -76,7 +81,20 @@ class Integrated(PanelModel):
 
     @abstractmethod
     def _others(self, variances: Variances, rng: np.random.Generator) -> Floats:
-        """One draw of the shared assessors' and the panels' effects for each row of variances."""
+        """One draw of the effects in X for each row of variances."""
+
+    def _within(self) -> Any:
+        """Further rows of X, which have the noise of one vote and nothing of θ.
+
+        They hold how a pair's repeated votes differ, and the coefficients' prior. Only their
+        cross-products matter, so a QR factorisation cuts them down to one for each column.
+        """
+        pairs, terms = self.pairs, len(self.pairs.matrix)
+        prior = np.eye(terms, terms + 1) / pairs.matrix.prior_sds(None)[:, None]
+        gaps = np.vstack([pairs.covariate_gaps, pairs.grade_gaps]).T
+        rows = np.zeros((terms + 1, self.size + 1))
+        rows[:, [*range(*self.ends), -1]] = np.linalg.qr(np.vstack([gaps, prior]), mode="r")
+        return sparse.csr_array(rows)
 
     def _precisions(self, variances: Variances) -> tuple[Any, Any]:
         """The weight of each kind of pair, and for each pattern the variance of its θ."""
@@ -96,7 +114,7 @@ class Integrated(PanelModel):
             (self.pattern_sizes * shrinkage).sum()
             - (np.bincount(pairs.kind) * xp.log(weights)).sum()
             + len(pairs.shared) * xp.log(variances.assessor)
-            + pairs.extra_votes * xp.log(variances.vote)
+            + (pairs.extra_votes + len(pairs.matrix)) * xp.log(variances.vote)
         )
 
 
@@ -111,7 +129,8 @@ class Dense(Integrated):
         self.matrices = np.array(
             [products.toarray() for products in self.products]
             + [self._cross_totals(*term) for term in self.terms.T]
-            + [np.diag([*self.is_assessor, 0]), np.diag([*~self.is_assessor, 0])]
+            + [np.diag([*self.is_assessor, 0]), np.diag([*self.is_panel, 0])]
+            + [(self.within.T @ self.within).toarray()]
         ).reshape(-1, (self.size + 1) ** 2)
 
     def joint(self, sampled: Arrays) -> Iterator[JointNormal]:
@@ -130,8 +149,7 @@ class Dense(Integrated):
         diagonal = pt.diagonal(pt.linalg.cholesky(self._matrix(variances, pt)))
         log_determinant = self._log_determinant(variances, pt) + 2 * pt.log(diagonal[:-1]).sum()
         log_determinant += self.pairs.panels * pt.log(variances.panel)
-        misfit = diagonal[-1] ** 2 + self.pairs.scatter.sum() / variances.vote
-        return -(log_determinant + misfit) / 2
+        return -(log_determinant + diagonal[-1] ** 2) / 2
 
     def _others(self, variances: Variances, rng: np.random.Generator) -> Floats:
         factor = np.linalg.cholesky(self._matrix(variances, np))
@@ -142,7 +160,7 @@ class Dense(Integrated):
         weights, conditional = self._precisions(variances)
         pattern, one, other = self.terms
         between = -conditional[..., pattern] * weights[..., one] * weights[..., other]
-        priors = [np.ones(1) / variances.assessor, np.ones(1) / variances.panel]
+        priors = [np.ones(1) / own for own in (variances.assessor, variances.panel, variances.vote)]
         total = xp.concatenate([weights, between, *priors], axis=-1) @ self.matrices
         side = self.size + 1
         # A constant in the corner keeps the factor defined when the fit is perfect.

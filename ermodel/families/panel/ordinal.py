@@ -46,7 +46,8 @@ class Ordinal(Sampled):
 
         level = self.grades.level
         middles = self.sums.by_pair(cuts.middles[level]) / pairs.repeats
-        offsets = self._of_pairs(nu) + view
+        drawn = self._define_coefficients(variances)
+        offsets = self._of_pairs(nu) + view + self._fixed(drawn, pairs.covariates)
         # Rounding to a grade blurs a vote as an even spread over its width would.
         blur = self.sums.by_pair(cuts.blur[level]) / pairs.repeats**2
         layers = Layers(self.sums, 1 / (pair_variances + blur), variances)
@@ -61,7 +62,7 @@ class Ordinal(Sampled):
         if pairs.panels:
             normal_through("gamma", gamma, variances.panel, layers.panel_variance)
 
-        mean, sd = self._votes(theta, gamma, offsets, pair_variances)
+        mean, sd = self._votes(theta, gamma, offsets, pair_variances, drawn)
         low, high = (cuts.below[level] - mean) / sd, (cuts.above[level] - mean) / sd
         pm.Potential("grades", log_between(low, high, pt).sum())
 
@@ -83,14 +84,14 @@ class Ordinal(Sampled):
     def _pair_means(
         self, sampled: Arrays, effects: Arrays, variances: Variances, rng: np.random.Generator
     ) -> tuple[Floats, Floats | float]:
-        view = sampled.get("view", 0.0)
-        offsets = self._of_pairs(effects["nu"]) + view
+        own = sampled.get("view", 0.0) + self._fixed(sampled, self.pairs.covariates)
+        offsets = self._of_pairs(effects["nu"]) + own
         pair_variances = self._pair_variances(variances)
-        mean, sd = self._votes(effects["theta"], effects["gamma"], offsets, pair_variances)
+        mean, sd = self._votes(effects["theta"], effects["gamma"], offsets, pair_variances, sampled)
         latent = self.grades.latent(sampled, mean, sd, rng)
         if self.pairs.extra_votes:
             latent = self.sums.by_pair(latent) / self.pairs.repeats
-        return latent, view
+        return latent, own
 
     def _pair_variances(self, variances: Variances) -> Any:
         """Votes of one pair share the assessor's view, so there it is sampled and is not noise."""
@@ -100,11 +101,14 @@ class Ordinal(Sampled):
         folded = (variances.pair + variances.assessor * pairs.private) * (pairs.repeats == 1)
         return folded + variances.vote / pairs.repeats
 
-    def _votes(self, theta: Any, gamma: Any, offsets: Any, pair_variances: Any) -> tuple[Any, Any]:
+    def _votes(
+        self, theta: Any, gamma: Any, offsets: Any, pair_variances: Any, drawn: dict[str, Any]
+    ) -> tuple[Any, Any]:
         """The mean and standard deviation of each vote's latent value."""
         pairs = self.pairs
         mean = (theta + gamma[..., pairs.panel])[..., pairs.proposal] + offsets
         if not pairs.extra_votes:
             return mean, pair_variances**0.5
         sd = (pair_variances * pairs.repeats) ** 0.5
-        return mean[..., pairs.pair_of_vote], sd[..., pairs.pair_of_vote]
+        mean = mean[..., pairs.pair_of_vote] + self._fixed(drawn, pairs.covariate_gaps)
+        return mean, sd[..., pairs.pair_of_vote]

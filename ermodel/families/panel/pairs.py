@@ -1,9 +1,12 @@
 """Who graded what, in the form that the panel models work on."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Floats, Ints, snapped
+from ermodel.families.matrix import DesignMatrix
 from ermodel.tables.votes import Votes
 
 
@@ -15,9 +18,17 @@ class Pairs:
 
     With `keep_gaps`, a panel's effect γ is part of its proposals' merit, and is ranked with θ.
     Panels with the very same assessors then count as one, so that equal grades mean equal merit.
+
+    `covariates` are the fixed effects' columns, standardised, with a value for each vote.
     """
 
-    def __init__(self, votes: Votes, centre: float | None = None, keep_gaps: bool = False) -> None:
+    def __init__(
+        self,
+        votes: Votes,
+        centre: float | None = None,
+        keep_gaps: bool = False,
+        covariates: Mapping[str, Floats] | None = None,
+    ) -> None:
         self.votes = votes
         self.proposals, self.assessors = len(votes.units), len(votes.assessors)
         level = _by_assessors(votes) if keep_gaps else np.arange(max(len(votes.panels), 1))
@@ -40,8 +51,13 @@ class Pairs:
         self.proposal, self.assessor = np.divmod(pairs, self.assessors)
         self.grade = group_means(self.pair_of_vote, grade) - self.centre
         self.extra_votes = len(grade) - len(pairs)
-        gaps = grade - self.centre - self.grade[self.pair_of_vote]
-        self.scatter = np.bincount(self.pair_of_vote, gaps**2)  # of each pair's votes
+        self.grade_gaps = grade - self.centre - self.grade[self.pair_of_vote]  # for each vote
+
+        # The covariates are split in the same way: each pair's mean, and each vote's gap from it.
+        self.matrix = DesignMatrix.of_votes(len(grade), covariates or {})
+        means = [group_means(self.pair_of_vote, column) for column in self.matrix.columns]
+        self.covariates = np.reshape(means, (-1, len(pairs)))
+        self.covariate_gaps = self.matrix.columns - self.covariates[:, self.pair_of_vote]
 
         is_shared = np.bincount(self.assessor) > 1
         self.shared = np.flatnonzero(is_shared)
@@ -65,16 +81,21 @@ class Pairs:
 
     def equal_grades(self) -> Ints:
         """Classes of proposals in the same panel with the same grades from the same assessors."""
-        level = np.unique(self.vote_grade, return_inverse=True)[1]
+        level = _codes(self.vote_grade, *self.matrix.columns)
         if not self.extra_votes:
             return self._alike(level)
         return self._alike(_multisets(self.pair_of_vote, level))
 
     def _alike(self, values: Floats | Ints) -> Ints:
         """Classes of proposals in one panel whose pairs match in assessor, kind and `values`."""
-        pairs = pd.DataFrame({"slot": self.slot, "kind": self.kind, "value": snapped(values)})
-        codes = pairs.groupby(list(pairs)).ngroup().to_numpy()
+        codes = _codes(self.slot, self.kind, values, *self.covariates)
         return _multisets(self.proposal, codes * (self.panels + 1) + self.panel[self.proposal])
+
+
+def _codes(*columns: Floats | Ints) -> Ints:
+    """A number for each row that is the same where all columns are, but for rounding error."""
+    frame = pd.DataFrame(dict(enumerate(map(snapped, columns))))
+    return frame.groupby(list(frame)).ngroup().to_numpy()
 
 
 def _by_assessors(votes: Votes) -> Ints:

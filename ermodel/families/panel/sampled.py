@@ -52,11 +52,14 @@ class Sampled(PanelModel):
             weights = 1 / variances.of_pairs(pairs.kind_repeats, pairs.kind_private)
             log_weights = (np.bincount(pairs.kind) * pt.log(weights)).sum()
             weights = weights[pairs.kind if pairs.kind.any() else 0]
-        residuals = pairs.grade - self._of_pairs(nu)
+        drawn = self._define_coefficients(variances)
+        residuals = pairs.grade - self._of_pairs(nu) - self._fixed(drawn, pairs.covariates)
         rest = Layers(self.sums, weights, variances).log_likelihood(residuals, pt)
         pm.Potential("grades", log_weights / 2 + rest)
         if pairs.extra_votes:
-            within = (pairs.repeats - 1) * pt.log(variances.vote) + pairs.scatter / variances.vote
+            gaps = pairs.grade_gaps - self._fixed(drawn, pairs.covariate_gaps)
+            scatter = self.sums.by_pair(gaps**2)
+            within = (pairs.repeats - 1) * pt.log(variances.vote) + scatter / variances.vote
             pm.Potential("repeated_votes", -within.sum() / 2)
 
     def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
@@ -96,6 +99,16 @@ class Sampled(PanelModel):
             nu = nu_variance * self.sums.by_slot(weights * rest)[:, 1:]
             effects = {**effects, "nu": nu + np.sqrt(nu_variance) * noise.normal(nu.shape, rng)}
 
+    def _define_coefficients(self, variances: Variances) -> dict[str, Any]:
+        from ermodel.families.imports import pm, pt
+
+        if not (matrix := self.pairs.matrix):
+            return {}
+        sds = matrix.prior_sds(None)
+        scores = helper(pm.Normal("coefficient_coordinates", 0, sds, shape=len(sds)))
+        unit = pt.mean(variances.vote) ** 0.5
+        return {"coefficient": pm.Deterministic("coefficient", unit * scores)}
+
     def _leniencies(self, coordinates: Any) -> Any:
         """Reflect the coordinates so that one in each linked set is the set's total leniency.
 
@@ -121,8 +134,8 @@ class Sampled(PanelModel):
     def _pair_means(
         self, sampled: Arrays, effects: Arrays, variances: Variances, rng: np.random.Generator
     ) -> tuple[Floats, Floats | float]:
-        """The mean of each pair's latent values, and any sampled effect of the pair's own."""
-        return self.pairs.grade, 0.0
+        """The mean of each pair's latent values, and any sampled effects of the pair's own."""
+        return self.pairs.grade, self._fixed(sampled, self.pairs.covariates)
 
     def _pair_variances(self, variances: Variances) -> Any:
         return variances.of_pairs(self.pairs.repeats, self.pairs.private)

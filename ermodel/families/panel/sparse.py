@@ -29,7 +29,7 @@ class Sparse(Integrated):
     @cached_property
     def elimination(self) -> Elimination:
         totals: Any = sum(map(abs, self.totals))
-        return Elimination(totals.T @ totals, self.pairs.panels + 1)
+        return Elimination(totals.T @ totals, self.size + 1 - len(self.pairs.shared))
 
     def joint(self, sampled: Arrays) -> Iterator[JointNormal]:
         variances = self.spreads.given(sampled)
@@ -56,7 +56,7 @@ class Sparse(Integrated):
     def _evidence(self, variances: Variances) -> tuple[Floats, Floats]:
         """The log determinant and the misfit, for each of an array of the panels' variances."""
         stages, core = self.elimination(self._equations(variances, 0.0)[0])
-        size, panel = self.elimination.core, variances.panel[:, None]
+        size, panel = self.elimination.core + len(self.pairs.matrix), variances.panel[:, None]
         # The ridge keeps the factor defined where the assessors explain the border exactly.
         ridge = np.diag(core)[size:] + 1
         core[size:, size:] += np.diag(ridge)
@@ -71,23 +71,27 @@ class Sparse(Integrated):
             + np.log1p(gains).sum(axis=1)
         )
         explained = (panel * (border[-1, :-1] @ directions) ** 2 / (1 + gains)).sum(axis=1)
-        return log_determinant, border[-1, -1] - explained + self.pairs.scatter.sum()
+        return log_determinant, border[-1, -1] - explained
 
     def _equations(self, variances: Variances, panel_precision: float) -> tuple[Any, Floats, Any]:
         """The matrix; the variance of each θ given the other effects; and its loadings on them."""
         weights, conditional = self._precisions(variances)
         variance = conditional[self.pattern]
         totals, products = _combined(weights, self.totals), _combined(weights, self.products)
-        prior = np.append(np.where(self.is_assessor, 1 / variances.assessor, panel_precision), 0)
+        prior = np.append(
+            self.is_assessor / variances.assessor + self.is_panel * panel_precision, 0
+        )
         loadings = sparse.diags_array(variance) @ totals
         matrix = products + sparse.diags_array(prior) - totals.T @ loadings
+        matrix += self.within.T @ self.within / variances.vote
         return sparse.csr_array(matrix), variance, loadings
 
     def _others(self, variances: Variances, rng: np.random.Generator) -> Floats:
         """An exact draw solves the equations for grades and priors with fresh noise added."""
         pairs, (weights, conditional) = self.pairs, self._precisions(variances)
         variance, rows = conditional[:, self.pattern], len(weights)
-        prior = np.where(self.is_assessor, 1 / variances.assessor, 1 / variances.panel)
+        prior = self.is_assessor / variances.assessor + self.is_panel / variances.panel
+        within, vote = self.within[:-1], variances.vote[:, 0]  # its last row involves no effect
 
         def less_proposals(direct: Any, totals: Floats) -> Floats:
             """X'V⁻¹ of something, from X'W of it and each proposal's weighted total of it."""
@@ -98,6 +102,7 @@ class Sparse(Integrated):
         def times(flat: Floats) -> Floats:
             effects = np.pad(flat.reshape(rows, -1), ((0, 0), (0, 1)))
             direct = sum(weights[:, k] * (own @ effects.T) for k, own in enumerate(self.products))
+            direct += within.T @ (within @ effects.T) / vote
             found = less_proposals(direct, self._summed(weights, effects))
             return np.ravel(found + prior * effects[:, :-1])
 
@@ -106,10 +111,12 @@ class Sparse(Integrated):
         grades = each * (pairs.grade + theta[:, pairs.proposal])
         grades += np.sqrt(each) * noise.normal(each.shape, rng)
         totals = np.add.reduceat(grades, np.unique(pairs.proposal, return_index=True)[1], axis=1)
-        target = less_proposals(self.x.T @ grades.T, totals)
+        gaps = within[:, [-1]].toarray() + vote**0.5 * rng.standard_normal((within.shape[0], rows))
+        target = less_proposals(self.x.T @ grades.T + within.T @ gaps / vote, totals)
         target += np.sqrt(prior) * noise.normal(prior.shape, rng)
 
         diagonal = weights @ np.array([own.diagonal()[:-1] for own in self.products]) + prior
+        diagonal += (within**2).sum(axis=0)[:-1] / variances.vote
         operator = LinearOperator((prior.size, prior.size), times, dtype=float)
         solved, _ = cg(
             operator, target.ravel(), rtol=1e-5, M=sparse.diags_array(1 / diagonal.ravel())

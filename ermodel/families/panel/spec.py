@@ -1,12 +1,13 @@
 """The choice of panel model, and of the form in which it is fitted."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from ermodel.arrays import Arrays
+from ermodel.arrays import Arrays, Floats
 from ermodel.errors import InputError, check_choice
 from ermodel.families.base import Model
 from ermodel.families.panel.assignment import assigned_by_quality, leniency_within_proposals
@@ -77,7 +78,7 @@ class PanelSpec(VotesSpec):
             usual = replace(usual, tau_assessor=min(most, usual.tau_assessor))
         return usual.overridden(self.priors)
 
-    def build(self, data: Votes) -> Model:
+    def build(self, data: Votes, covariates: Mapping[str, Floats] | None = None) -> Model:
         ordinal, heterogeneous = self.likelihood == "ordinal", self.residuals == "heterogeneous"
         if ordinal and data.weighted:
             raise InputError(
@@ -86,7 +87,7 @@ class PanelSpec(VotesSpec):
             )
         if np.ptp(data.grade) == 0:
             return Tied(len(data.units))
-        pairs = Pairs(data, self.priors.centre, self.panel_gaps == "keep")
+        pairs = Pairs(data, self.priors.centre, self.panel_gaps == "keep", covariates)
         learned = self.leniency == "learned"
         limits = self.bounds(data)
         if raised := self._raised_floor(data):
@@ -98,7 +99,7 @@ class PanelSpec(VotesSpec):
         normal = pairs, spreads, Grades(pairs)
         if heterogeneous:
             return Sampled(*normal)
-        if len(pairs.shared) + pairs.panels <= MOST_DENSE:
+        if len(pairs.shared) + len(pairs.matrix) + pairs.panels <= MOST_DENSE:
             return Dense(*normal)
         model = Sparse(*normal)
         return model if model.elimination.core <= MOST_CORE else Sampled(*normal)

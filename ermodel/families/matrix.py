@@ -1,4 +1,4 @@
-"""The design matrix of a centre: named terms, each with a value for every unit and a prior."""
+"""The fixed effects of a model: named terms, each with a prior and a value in every row."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +12,11 @@ from ermodel.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Term:
-    """A coefficient with a normal prior of SD `sd`, in units of the data's own spread or of τ."""
+    """A coefficient with a normal prior of SD `sd`.
+
+    In a league that is in units of the data's own spread, or of τ. In a panel it is in units of
+    the noise in one vote.
+    """
 
     name: str
     power: int | None  # of z, the standardised log size; None for a covariate
@@ -23,6 +27,7 @@ class Term:
 
 LEVEL, SLOPE, CURVATURE = Term("level", 0, 5.0), Term("slope", 1, 2.5), Term("curvature", 2, 2.5)
 COVARIATE_SD = 2.5
+VOTE_COVARIATE_SD = 25.0  # as wide as that, even where the noise is a tenth of the grades' spread
 # The z that evenly spread sizes reach. A polynomial's prior would grow without bound beyond it,
 # and give a unit of outlying size an even chance of being last whatever its results.
 REACH = 3**0.5
@@ -41,7 +46,7 @@ SIZE_TERMS = {
 
 @dataclass(frozen=True, eq=False)
 class DesignMatrix:
-    """The level comes first."""
+    """A row is a panel's vote or a league's unit. A league's first term is its level."""
 
     terms: tuple[Term, ...]
     z: Floats
@@ -52,6 +57,12 @@ class DesignMatrix:
         """The covariates must be standardised, since their prior takes no note of their units."""
         others = (Term(name, None, COVARIATE_SD) for name in covariates)
         return cls((*SIZE_TERMS[centre], *others), z, covariates)
+
+    @classmethod
+    def of_votes(cls, votes: int, covariates: Mapping[str, Floats]) -> Self:
+        """Standardised covariates alone, as a panel's centre is not estimated."""
+        terms = tuple(Term(name, None, VOTE_COVARIATE_SD) for name in covariates)
+        return cls(terms, np.zeros(votes), covariates)
 
     def __len__(self) -> int:
         return len(self.terms)
@@ -66,8 +77,8 @@ class DesignMatrix:
 
     @cached_property
     def columns(self) -> Floats:
-        """As (terms, units)."""
-        return np.array([self._column(term) for term in self.terms])
+        """As (terms, rows)."""
+        return np.array([self._column(term) for term in self.terms]).reshape(-1, len(self.z))
 
     @cached_property
     def in_tau(self) -> Floats:
