@@ -106,7 +106,7 @@ class Hierarchy(Model):
         return self._draw(self.population(sampled, rng), repeats, rng)
 
     def draws(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Draws:
-        if self.no_spread:  # then units tie, which only a count of the draws can show
+        if self.no_spread or not self.classes.any():  # units that tie share a count exactly
             return super().draws(sampled, repeats, rng)
         given = self._given(self.population(sampled, rng))
         return Draws(given.draw(repeats, rng), given)
