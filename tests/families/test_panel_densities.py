@@ -195,7 +195,8 @@ def test_the_prior_has_a_gentle_slope_where_the_noise_passes_its_bound():
 
 @pytest.mark.parametrize(("leniency", "pooled", "repeated"), COMBINATIONS)
 def test_the_form_for_many_assessors_has_it_too(monkeypatch, leniency, pooled, repeated):
-    monkeypatch.setattr(specs, "MAX_INTEGRATED", 0)
+    monkeypatch.setattr(specs, "MOST_DENSE", 0)
+    monkeypatch.setattr(specs, "MOST_CORE", 0)
     votes, spec = call(pooled, repeated), PanelSpec(leniency=leniency)
     model = spec.build(votes)
     assert model.sampler == "nuts"
@@ -205,7 +206,8 @@ def test_the_form_for_many_assessors_has_it_too(monkeypatch, leniency, pooled, r
 @pytest.mark.parametrize("many_assessors", [False, True])
 @pytest.mark.parametrize(("leniency", "pooled", "repeated"), COMBINATIONS)
 def test_effects_follow_their_closed_form(monkeypatch, many_assessors, leniency, pooled, repeated):
-    monkeypatch.setattr(specs, "MAX_INTEGRATED", 0 if many_assessors else 300)
+    monkeypatch.setattr(specs, "MOST_DENSE", 0 if many_assessors else 300)
+    monkeypatch.setattr(specs, "MOST_CORE", 0)
     votes, spec = call(pooled, repeated), PanelSpec(leniency=leniency)
     model, rng, draws = spec.build(votes), np.random.default_rng(1), 20_000
     noise = {"s": 0.8} if model.spreads.merged else {"sigma": 0.6, "tau_assessor": 0.7}
