@@ -17,7 +17,7 @@ import pandas as pd
 from ermodel.families.base import Model
 from ermodel.families.league.spec import LeagueSpec
 from ermodel.reading import read_league
-from ermodel.results.ranking import Ranking
+from ermodel.results.families import ranking_of
 from ermodel.sampling.posterior import sample
 from ermodel.sampling.settings import Settings
 
@@ -53,7 +53,7 @@ def main(path, likelihood, best, bottom, seconds=None):
         nutpie.sample(compiled, chains=4, tune=400, draws=1000, seed=1, progress_bar=False)
         return
     posterior = sample(Textbook(model, len(table), best), Settings(quiet=True))
-    print(Ranking(read_league(table, best=best), LeagueSpec(), posterior).flag(bottom=bottom))
+    print(ranking_of(read_league(table, best=best), LeagueSpec(), posterior).flag(bottom=bottom))
 
 
 if __name__ == "__main__":

@@ -10,16 +10,16 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that `import ermodel` loads no heavy library.
 _HOMES = {
-    "Comparison": "results.comparison",
-    "Draw": "results.draw",
-    "Flagging": "results.flags",
-    "Funding": "results.funded",
-    "PanelFunding": "results.funded",
-    "PanelRankings": "results.panels",
+    "Comparison": "results.checks.comparison",
+    "Draw": "results.decisions.draw",
+    "Flagging": "results.decisions.flags",
+    "Funding": "results.decisions.funding",
+    "PanelFunding": "results.decisions.funding",
+    "PanelRankings": "results.families.separate",
     "Priors": "models.panel.priors",
     "Ranking": "results.ranking",
     "Record": "storage.records",
-    "Shortlist": "results.flags",
+    "Shortlist": "results.decisions.shortlist",
     "Verification": "audit.folder",
     "draw": "api.records",
     "fit_league": "api.league",
@@ -44,13 +44,13 @@ if TYPE_CHECKING:
     from ermodel.api.sites import fit_sites as fit_sites
     from ermodel.audit.folder import Verification as Verification
     from ermodel.families.panel.priors import Priors as Priors
-    from ermodel.results.comparison import Comparison as Comparison
-    from ermodel.results.draw import Draw as Draw
-    from ermodel.results.flags import Flagging as Flagging
-    from ermodel.results.flags import Shortlist as Shortlist
-    from ermodel.results.funded import Funding as Funding
-    from ermodel.results.funded import PanelFunding as PanelFunding
-    from ermodel.results.panels import PanelRankings as PanelRankings
+    from ermodel.results.checks.comparison import Comparison as Comparison
+    from ermodel.results.decisions.draw import Draw as Draw
+    from ermodel.results.decisions.flags import Flagging as Flagging
+    from ermodel.results.decisions.funding import Funding as Funding
+    from ermodel.results.decisions.funding import PanelFunding as PanelFunding
+    from ermodel.results.decisions.shortlist import Shortlist as Shortlist
+    from ermodel.results.families.separate import PanelRankings as PanelRankings
     from ermodel.results.ranking import Ranking as Ranking
     from ermodel.storage.records import Record as Record
     from ermodel.studies.call import simulate_call as simulate_call

@@ -23,6 +23,7 @@ import pytest
 import ermodel as er
 from ermodel.cli import build_parser, run
 from ermodel.reading import read_league, read_survey, read_votes
+from ermodel.results.families import FAMILIES
 from ermodel.sampling.settings import Settings
 from notebooks.refresh import NOTEBOOKS
 from tests.calls import skip_reports
@@ -153,12 +154,16 @@ def public_names(thing):
 
 
 # What ermodel's own layers call on a result. They may change in any release.
-INTERNAL = {"approximations", "of", "posterior", "require_converged", "spec", "tabulate"}
+INTERNAL = {
+    *("approximations", "notes", "of", "plot_kind", "posterior", "refit", "require_converged"),
+    *("spec", "standings", "tabulate"),
+}
 
 
 def test_the_api_reference_has_every_public_name():
     names = {name for name in dir(er) if not name.startswith("_")}
     things = [*(getattr(er, name) for name in names), read_votes, read_league, read_survey]
+    things += [family.ranking for family in FAMILIES.values()]
     names = names.union(*map(public_names, things), parameters(Settings))
     assert sorted(names - words_in_code("api.md")) == []
 

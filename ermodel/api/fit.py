@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from ermodel.errors import InputError
 from ermodel.families.base import Spec
 from ermodel.reading import COMMON, Sources
-from ermodel.results.fit import Data
-from ermodel.results.ranking import Ranking
+from ermodel.results.families import ranking_of
+from ermodel.results.ranking import Data, Ranking
 from ermodel.sampling.posterior import sample
 from ermodel.sampling.settings import Settings
 from ermodel.text.wording import nearest
@@ -18,7 +18,7 @@ Table = TypeVar("Table")
 
 
 def fit(data: Data, spec: Spec, settings: Settings) -> Ranking:
-    return Ranking(data, spec, sample(spec.build(data), settings))
+    return ranking_of(data, spec, sample(spec.build(data), settings))
 
 
 def read(reader: Callable[..., Table], source: Sources, options: dict[str, Any]) -> Table:

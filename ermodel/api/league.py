@@ -1,6 +1,6 @@
 """Ranking hospitals, schools and the like."""
 
-from typing import Any
+from typing import Any, cast
 
 from ermodel.api.fit import fit, read
 from ermodel.families.league.spec import (
@@ -13,7 +13,7 @@ from ermodel.families.league.spec import (
     usual_tails,
 )
 from ermodel.reading import FileOrFrame, read_league
-from ermodel.results.ranking import Ranking
+from ermodel.results.families.league import LeagueRanking
 from ermodel.sampling.settings import Settings
 from ermodel.tables import Best
 
@@ -28,7 +28,7 @@ def fit_league(
     tails: TailChoice | None = None,
     risks: RiskChoice = "binomial",
     **options: Any,
-) -> Ranking:
+) -> LeagueRanking:
     """Rank units by estimates or events, pooling each towards a centre for units of its size.
 
     `source` is a CSV file, a workbook or a DataFrame, and `best` says which end is best.
@@ -50,4 +50,5 @@ def fit_league(
     spec = LeagueSpec(
         centre, spread, method, usual_tails(method) if tails is None else tails, risks
     )
-    return fit(read(read_league, source, {"best": best, **reading}), spec, settings)
+    league = read(read_league, source, {"best": best, **reading})
+    return cast(LeagueRanking, fit(league, spec, settings))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ermodel.api.fit import fit, read
 from ermodel.errors import InputError
@@ -14,8 +14,8 @@ from ermodel.families.panel.own import OwnSpec
 from ermodel.families.panel.priors import Priors, PriorsFrom
 from ermodel.families.panel.spec import Leniency, LikelihoodChoice, PanelSpec, ResidualChoice
 from ermodel.reading import Sources, read_votes
-from ermodel.results.panels import PanelRankings
-from ermodel.results.ranking import Ranking
+from ermodel.results.families.panel import PanelRanking
+from ermodel.results.families.separate import PanelRankings
 from ermodel.sampling.settings import Settings
 from ermodel.tables import Best, Votes
 
@@ -35,7 +35,7 @@ def fit_panel(
     priors_from: PriorsFrom | None = None,
     model: Callable[..., Any] | str | PathLike[str] | None = None,
     **options: Any,
-) -> Ranking | PanelRankings:
+) -> PanelRanking | PanelRankings:
     """Rank proposals from their grades, allowing for each assessor's leniency.
 
     `source` is a CSV file, a workbook or a DataFrame, or a list of them for votes that came in
@@ -77,11 +77,13 @@ class PreparedPanel:
     settings: Settings
     separate_panels: bool
 
-    def fit(self) -> Ranking | PanelRankings:
+    def fit(self) -> PanelRanking | PanelRankings:
+        def ranked(votes: Votes) -> PanelRanking:
+            return cast(PanelRanking, fit(votes, self.spec, self.settings))
+
         if not self.separate_panels:
-            return fit(self.votes, self.spec, self.settings)
-        each = self.votes.by_panel().items()
-        return PanelRankings(self.votes, {p: fit(own, self.spec, self.settings) for p, own in each})
+            return ranked(self.votes)
+        return PanelRankings(self.votes, {p: ranked(v) for p, v in self.votes.by_panel().items()})
 
 
 def prepare_panel(

@@ -7,7 +7,7 @@ from ermodel.audit.folder import Audit, Verification
 from ermodel.decisions.lottery import checked_seed
 from ermodel.errors import InputError
 from ermodel.reading import Sources
-from ermodel.results.draw import Draw
+from ermodel.results.decisions.draw import Draw
 from ermodel.storage.draws import draw_record
 from ermodel.storage.fits import read_fit
 from ermodel.storage.folder import FIT

@@ -1,13 +1,15 @@
 """Loading a saved fit."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ermodel.audit.folder import Audit
 from ermodel.decisions.aside import SetAside, full_names
 from ermodel.decisions.contests import everyone
 from ermodel.errors import InputError
-from ermodel.results.panels import PanelRankings
+from ermodel.results.families import restored
+from ermodel.results.families.panel import PanelRanking
+from ermodel.results.families.separate import PanelRankings
 from ermodel.results.ranking import Ranking
 from ermodel.storage.fits import Saved, SavedFit, read_fit
 from ermodel.storage.folder import DECISION, FIT, holds_record
@@ -26,9 +28,9 @@ def load(path: Location, *, quiet: bool = False) -> Ranking | PanelRankings:
     decided = [o.parent for o in (file, file.resolve()) if o.name == FIT and holds_record(o.parent)]
     aside = _set_aside(saved, _decision(decided[0], saved)) if decided else saved.set_aside
     if isinstance(saved, SavedFit):
-        return Ranking._restored(saved, quiet, aside)
-    each = {panel: Ranking._restored(own, quiet, aside) for panel, own in saved.panels.items()}
-    return PanelRankings(saved.data, each, aside)
+        return restored(saved, quiet, aside)
+    each = {panel: restored(own, quiet, aside) for panel, own in saved.panels.items()}
+    return PanelRankings(saved.data, cast(dict[str, PanelRanking], each), aside)
 
 
 def _decision(folder: Path, saved: Saved) -> dict[str, Any]:

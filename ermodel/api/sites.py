@@ -1,12 +1,12 @@
 """Ranking survey sites by their counts."""
 
-from typing import Any
+from typing import Any, cast
 
 from ermodel.api.fit import fit, read
 from ermodel.families.league.spec import Method, TailChoice, usual_tails
 from ermodel.families.sites.spec import SitesSpec
 from ermodel.reading import FileOrFrame, read_survey
-from ermodel.results.ranking import Ranking
+from ermodel.results.families.centred import SitesRanking
 from ermodel.sampling.settings import Settings
 
 
@@ -16,7 +16,7 @@ def fit_sites(
     method: Method = "bayes",
     tails: TailChoice | None = None,
     **options: Any,
-) -> Ranking:
+) -> SitesRanking:
     """Rank sites by their count for each unit of effort. High is best.
 
     `source` is a CSV file, a workbook or a DataFrame, with a total for each site, or a row or a
@@ -32,4 +32,4 @@ def fit_sites(
     """
     settings, reading = Settings.split(options)
     spec = SitesSpec(method, usual_tails(method) if tails is None else tails)
-    return fit(read(read_survey, source, reading), spec, settings)
+    return cast(SitesRanking, fit(read(read_survey, source, reading), spec, settings))

@@ -1,7 +1,7 @@
 """Checks of the data, saved with the fit or read afresh, against the decision record."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
@@ -12,24 +12,17 @@ import numpy as np
 from ermodel.audit.records import differences
 from ermodel.decisions.contests import everyone
 from ermodel.errors import InputError
-from ermodel.reading import Sources, read_league, read_survey, read_votes, without_questions
+from ermodel.reading import Sources, without_questions
+from ermodel.results.families import FAMILIES
+from ermodel.storage.classes import HOMES, stored_class
 from ermodel.storage.draws import Entry
 from ermodel.storage.folder import DECISION, FIT
 from ermodel.tables import Units, Votes
 from ermodel.text.wording import fold
 
-READERS: dict[str, Callable[..., Any]] = {
-    "votes": read_votes,
-    "league": read_league,
-    "survey": read_survey,
-}
-
 
 def read_again(source: Sources, decision: Entry, saved: Any, info: object) -> Any:
     """The data, read with the options that the record notes, or leaves to the `saved` data."""
-    kind = decision["data"]["kind"]
-    if kind not in READERS:
-        raise InputError("The decision was made from draws, so there is no file to compare.")
     private = decision["data"].get("private_options", ())
     options = decision["data"]["options"] | {name: saved.account.options[name] for name in private}
     data, recorded = _read(source, options | {"info": info}, decision), decision["data"]["sha256"]
@@ -43,10 +36,11 @@ def read_again(source: Sources, decision: Entry, saved: Any, info: object) -> An
 
 def _read(source: Sources, options: dict[str, Any], decision: Entry) -> Any:
     kind = decision["data"]["kind"]
-    if kind == "votes":  # a record says so if its sheets were read as rounds
-        options = {"rounds": False} | options
+    family = FAMILIES.get(stored_class(kind)) if kind in HOMES else None
+    if not (reader := family and family.read):
+        raise InputError("The decision was made from draws, so there is no file to compare.")
     with without_questions():
-        data = READERS[kind](source, **options)
+        data = reader(source, **options)
     if kind == "league" and "risks" not in decision["model"]:  # version 1 kept only their sums
         data = replace(data, risks=None)
     panel, *others = {unit.get("panel") for unit in decision["units"]}

@@ -28,8 +28,7 @@ from ermodel.storage.fits import Saved, read_fit
 from ermodel.storage.folder import AFTER_DRAW, CHECKSUM, DECISION, DRAW, FIT, OUTCOME, POOL, TABLE
 from ermodel.storage.records import Record, read_record
 from ermodel.storage.staging import located
-from ermodel.text.wording import option
-from ermodel.views.text import printable
+from ermodel.text.wording import option, printable
 
 MOST_SHOWN = 30
 NEVER_READ = "The workbooks, the summary and the report: verify does not read them."

@@ -10,8 +10,8 @@ import pandas as pd
 from ermodel.audit.records import differences
 from ermodel.storage.draws import Entry
 from ermodel.storage.pool import pool_lines
+from ermodel.storage.spreadsheets import unguarded
 from ermodel.text.wording import quoted
-from ermodel.views.export import unguarded
 
 NAMES = ("name", "label", "panel")
 ROUNDED = ("raw", "effect", "er", "p_top", "p_bottom")  # a record has fewer digits than a table

@@ -24,22 +24,10 @@ FACTORS = {"wider": 2.0, "narrower": 0.5}
 
 def without(votes: Votes, *assessors: str) -> tuple[Votes, Ints]:
     """The votes of everybody else, on the same scale, and the rows of the proposals they cover."""
-    cast = ~np.isin(votes.assessor, [votes.assessors.index(name) for name in assessors])
-    kept, proposal = np.unique(votes.proposal[cast], return_inverse=True)
+    theirs = np.isin(votes.assessor, [votes.assessors.index(name) for name in assessors])
+    fewer, kept = votes.subset(~theirs)
     if len(kept) < 2:
         raise InputError("Fewer than two proposals would have a vote.")
-    others, by = np.unique(votes.assessor[cast], return_inverse=True)
-    panels, panel = np.unique(votes.panel[kept], return_inverse=True)
-    fewer = replace(
-        votes,
-        units=votes.units.take(kept),
-        assessors=tuple(votes.assessors[j] for j in others),
-        panels=votes.panels and tuple(votes.panels[k] for k in panels),
-        proposal=proposal,
-        assessor=by,
-        grade=votes.grade[cast],
-        panel=panel,
-    )
     return fewer, kept
 
 

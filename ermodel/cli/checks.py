@@ -38,6 +38,8 @@ def take_checks(options: Options) -> Callable[..., list[Any]]:
             raise InputError(f"--{own.replace('_', '-')} needs --check {name}.")
 
     def check(ranking: Any, **insisting: Any) -> list[Any]:
+        if lacking := [name for name in asked if not hasattr(ranking, name)]:
+            raise InputError(f"The check {lacking[0]} needs votes, so it is for fits of panels.")
         return [
             getattr(ranking, name)(**own, **(insisting if name in REFITTING else {}))
             for name, own in asked.items()

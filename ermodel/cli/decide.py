@@ -4,7 +4,7 @@ from typing import Any
 
 from ermodel.cli import options as shared
 from ermodel.cli.checks import add_checks, take_checks
-from ermodel.cli.flags import ENDS, add_flags, take_naming
+from ermodel.cli.flags import ENDS, add_flags, take_screening
 from ermodel.cli.funding import add_funding, take_funding
 from ermodel.cli.options import Options, take
 from ermodel.cli.output import Output
@@ -31,29 +31,31 @@ def decide(options: Options) -> None:
     check = take_checks(options)
     output, insisting = Output.take(options), take(options, ["allow_unconverged"])
     names_an_end = any(end in options for end in ENDS)
-    naming = take_naming(options) | take(options, ["shortlist"]) if names_an_end else {}
-    fund = None if naming else take_funding(options)
+    screening = take_screening(options) | take(options, ["shortlist"]) if names_an_end else {}
+    fund = None if screening else take_funding(options)
     if others := sorted(options.keys() - OWN):
         flag = "--fund" if others[0] == "places" else f"--{others[0].replace('_', '-')}"
-        raise InputError(f"{flag} {'does not go with' if naming else 'needs'} --top or --bottom.")
+        raise InputError(
+            f"{flag} {'does not go with' if screening else 'needs'} --top or --bottom."
+        )
 
     from ermodel.api.saved import load
 
     ranking = load(options["fit"], quiet=output.quiet)
-    result = fund(ranking, **insisting) if fund else _named(ranking, naming | insisting)
+    result = fund(ranking, **insisting) if fund else _screened(ranking, screening | insisting)
     output.give(result, lambda: check(ranking, **insisting))
     ranking.require_converged(bool(insisting))
 
 
-def _named(ranking: Any, naming: Options) -> Any:
+def _screened(ranking: Any, screening: Options) -> Any:
+    from ermodel.results.families import family_of
     from ermodel.results.ranking import Ranking
-    from ermodel.tables import Survey
 
     if not isinstance(ranking, Ranking):
         raise InputError("Panels that are ranked separately have no common top or bottom.")
-    for_flags = "bottom" in naming or "by" in naming
-    if naming.pop("shortlist", isinstance(ranking.data, Survey) and not for_flags):
+    for_flags = "bottom" in screening or "by" in screening
+    if screening.pop("shortlist", family_of(ranking.data).shortlists and not for_flags):
         if for_flags:
             raise InputError("--shortlist takes --top and --threshold, and not --bottom or --by.")
-        return ranking.shortlist(**naming)
-    return ranking.flag(**naming)
+        return ranking.shortlist(**screening)
+    return ranking.flag(**screening)

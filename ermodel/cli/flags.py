@@ -7,7 +7,7 @@ from ermodel.cli.options import Options, add_cap, take
 from ermodel.errors import InputError
 
 ENDS = ("bottom", "top")
-NAMING = (*ENDS, "by", "threshold", "cap")
+SCREENING = (*ENDS, "by", "threshold", "cap")
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -26,10 +26,12 @@ def add_shortlist(parser: ArgumentParser) -> None:
     add_cap(add)
 
 
-def take_naming(options: Options, ends: tuple[str, ...] = ENDS) -> dict[str, Any]:
+def take_screening(options: Options, ends: tuple[str, ...] = ENDS) -> dict[str, Any]:
     """Remove and return the options of a flag or a shortlist; none if no end is asked for."""
-    naming = take(options, NAMING)
-    if naming and sum(end in naming for end in ends) != 1:
+    screening = take(options, SCREENING)
+    if screening and sum(end in screening for end in ends) != 1:
         wanted = " or ".join(f"--{end}" for end in ends)
-        raise InputError(f"With --{' and --'.join(naming)}, give {wanted} once, to say how many.")
-    return naming
+        raise InputError(
+            f"With --{' and --'.join(screening)}, give {wanted} once, to say how many."
+        )
+    return screening

@@ -32,7 +32,7 @@ def add_funding(parser: ArgumentParser) -> Callable[..., object]:
 
 
 @dataclass(frozen=True)
-class Request:
+class FundingOptions:
     """The funding options that were given, if any."""
 
     offer: Options
@@ -53,7 +53,7 @@ class Request:
         return method(**self.offer, **self.rule, **insisting)
 
 
-def take_funding(options: Options) -> Request:
+def take_funding(options: Options) -> FundingOptions:
     """Remove the funding options, and refuse those that do not go together."""
     offer, rule = take(options, OFFER), take(options, RULE)
     comparing = options.pop("compare_rules", False)
@@ -62,7 +62,7 @@ def take_funding(options: Options) -> Request:
     if offer or rule or comparing:
         from ermodel.decisions.contests import Offer
         from ermodel.decisions.rules import Rule
-        from ermodel.results.funded import check_terms
+        from ermodel.results.decisions.fund import check_terms
 
         check_terms(Offer(**offer), Rule(**rule))
-    return Request(offer, rule, comparing)
+    return FundingOptions(offer, rule, comparing)

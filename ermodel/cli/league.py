@@ -3,7 +3,7 @@
 from typing import Any
 
 from ermodel.cli import options as shared
-from ermodel.cli.flags import add_flags, take_naming
+from ermodel.cli.flags import add_flags, take_screening
 from ermodel.cli.options import Options, take_source
 from ermodel.cli.output import Output
 
@@ -52,7 +52,7 @@ def register(commands: Any) -> None:
 
 
 def league(options: Options) -> None:
-    output, flags = Output.take(options), take_naming(options)
+    output, flags = Output.take(options), take_screening(options)
     source = take_source(options, _example)
 
     from ermodel.api.league import fit_league

@@ -66,7 +66,7 @@ def add_insisting(add: Callable[..., object]) -> None:
 
 
 def add_cap(add: Callable[..., object]) -> None:
-    add("--cap", type=float, metavar="N", help="the most independent draws spent on settling")
+    add("--cap", type=float, metavar="N", help="the most independent simulations spent on settling")
 
 
 def add_output(parser: ArgumentParser) -> None:

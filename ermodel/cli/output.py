@@ -9,6 +9,7 @@ from ermodel.cli.options import OUTPUT, Options, take
 from ermodel.errors import InputError
 from ermodel.storage.folder import FIT, NOTICE, check_free
 from ermodel.storage.staging import located
+from ermodel.text.wording import printable
 
 if TYPE_CHECKING:
     from ermodel.results.result import Result
@@ -57,8 +58,7 @@ class Output:
 
     def show(self, result: "Result", notes: list[str]) -> None:
         """A readable summary; or the table as CSV, with the sentences on standard error."""
-        from ermodel.views.export import csv_text
-        from ermodel.views.text import printable
+        from ermodel.storage.spreadsheets import csv_text
 
         if not self.csv:
             say("\n".join([result.summary(MOST_ROWS), *map(printable, notes)]))

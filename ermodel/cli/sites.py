@@ -3,7 +3,7 @@
 from typing import Any
 
 from ermodel.cli import options as shared
-from ermodel.cli.flags import add_shortlist, take_naming
+from ermodel.cli.flags import add_shortlist, take_screening
 from ermodel.cli.options import Options, take_source
 from ermodel.cli.output import Output
 
@@ -32,7 +32,7 @@ def register(commands: Any) -> None:
 
 
 def sites(options: Options) -> None:
-    output, shortlist = Output.take(options), take_naming(options, ends=("top",))
+    output, shortlist = Output.take(options), take_screening(options, ends=("top",))
     source = take_source(options, _example)
 
     from ermodel.api.sites import fit_sites

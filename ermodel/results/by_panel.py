@@ -1,12 +1,15 @@
 """One result for each panel, seen as a whole."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
 import pandas as pd
 
 from ermodel.results.result import Result
+from ermodel.results.standings import Standings
+from ermodel.text.notes import Note
 
 Part = TypeVar("Part", bound=Result)
 
@@ -27,9 +30,16 @@ class ByPanel(Result, Mapping[str, Part]):
         return len(self._parts)
 
     @property
-    def findings(self) -> list[str]:
+    def title(self) -> str:
+        return next(iter(self.values())).title
+
+    def standings(self) -> list[Standings]:
+        return [replace(own, panel=p) for p, part in self.items() for own in part.standings()]
+
+    @property
+    def notes(self) -> list[Note]:
         parts = ((panel, part.findings) for panel, part in self.items())
-        return [f"Panel {panel}: {' '.join(lines)}" for panel, lines in parts if lines]
+        return [Note(f"Panel {panel}: {' '.join(lines)}") for panel, lines in parts if lines]
 
     @cached_property
     def _table(self) -> pd.DataFrame:

@@ -27,20 +27,16 @@ class Moves:
     unsure: int  # how many more are too close to call
 
 
-def reversed_names(data: object) -> list[str]:
-    if not isinstance(data, Votes):
-        return []
-    return [data.assessors[at] for at in reversed_assessors(data)]
+def reversed_names(votes: Votes) -> list[str]:
+    return [votes.assessors[at] for at in reversed_assessors(votes)]
 
 
-def doubts(data: object, moves: Moves | None = None) -> list[str]:
-    if not isinstance(data, Votes):
-        return []
-    return _of_reversal(data, moves) + [BY_QUALITY] * assigned_by_quality(Pairs(data))
+def doubts(votes: Votes, moves: Moves | None) -> list[str]:
+    return _of_reversal(votes, moves) + [BY_QUALITY] * assigned_by_quality(Pairs(votes))
 
 
 def _of_reversal(data: Votes, moves: Moves | None) -> list[str]:
-    """Without `moves`, the change is told in plain averages."""
+    """Says what leaving them out would change: in a decision, or else in plain averages."""
     if not (names := reversed_names(data)):
         return []
     who = (

@@ -7,14 +7,14 @@ import pandas as pd
 
 from ermodel.arrays import Floats
 from ermodel.errors import InputError
-from ermodel.results.fit import Fit
+from ermodel.results.ranking import Ranking
 from ermodel.tables import League
 
 ELEMENTS = 6  # checked in each long vector; the verdict itself covers all that were sampled
 PREDICTIONS, PREDICTED = 50, 10_000_000  # the most draws in each chain, and values in all
 
 
-def series(fit: Fit) -> dict[str, Floats]:
+def series(fit: Ranking) -> dict[str, Floats]:
     """Each parameter that varies, as (elements, chain, draw); of a vector, a few elements."""
     hidden = fit.posterior.model.rescaled if fit.diagnostics.converged else ()  # a problem names it
     found: dict[str, Floats] = {}
@@ -76,7 +76,7 @@ class Replication:
     predicted: Floats  # (chain, draw, observations)
 
 
-def replicate(fit: Fit) -> Replication:
+def replicate(fit: Ranking) -> Replication:
     size = sum(values.size for values in fit.posterior.model.observed().values())
     draws = np.clip(PREDICTED // (size * fit.diagnostics.chains), 1, PREDICTIONS)
     try:

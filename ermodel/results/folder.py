@@ -1,23 +1,32 @@
 """What goes into a results folder."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from ermodel.results.anonymity import anonymous
 from ermodel.results.result import Result
-from ermodel.results.saving import Savable
+from ermodel.results.saving import write_ranking
 from ermodel.storage import folder as names
 from ermodel.storage.fits import PRIVATE
 from ermodel.storage.folder import whole_folder
 from ermodel.storage.records import Record, write_decision
+from ermodel.storage.spreadsheets import csv_text, write_workbook
 from ermodel.storage.staging import Location, located
+
+if TYPE_CHECKING:
+    from ermodel.results.families.separate import AnyRanking
 
 NOTICE = f"{names.FIT} is {PRIVATE} The other files in this folder name no assessor."
 
 
-def write_results(
-    folder: Location, result: Result, ranking: Savable, record: Record | None, anonymise: bool
-) -> None:
-    from ermodel.results.anonymity import anonymous
+def write(ranking: "AnyRanking", folder: Location, *, anonymise: bool = False) -> None:
+    """Write a results folder: the table as CSV and xlsx, the saved fit and the report."""
+    write_results(folder, ranking, ranking, None, anonymise)
 
+
+def write_results(
+    folder: Location, result: Result, ranking: "AnyRanking", record: Record | None, anonymise: bool
+) -> None:
     shown = anonymous(result) if anonymise else result
     private = shown is not result
     notes = [f"SHA-256 of the decision record: {record.sha256}"] if record else []
@@ -28,15 +37,13 @@ def write_results(
         write_tables(shown, new / names.TABLE, new / names.WORKBOOK, notes)
         summary = "\n".join([shown.summary(), *notes, ""])
         (new / names.SUMMARY).write_text(summary, encoding="utf-8")
-        ranking._write_fit(new / names.FIT, private)
+        write_ranking(ranking, new / names.FIT, private)
         if record:
             write_decision(new, record)
         result.report(new / names.REPORT, anonymise=anonymise)
 
 
 def write_tables(result: Result, csv: Path, workbook: Path, notes: list[str]) -> None:
-    from ermodel.views.export import csv_text, write_workbook
-
     # The byte order mark tells spreadsheets that the text is UTF-8.
     csv.write_bytes(csv_text(result.table).encode("utf-8-sig"))
     write_workbook(workbook, result.table, [*result.findings, *notes, *result.background])

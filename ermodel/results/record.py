@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from importlib.metadata import version
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from ermodel import __version__
 from ermodel.decisions.contests import everyone
 from ermodel.errors import InputError
-from ermodel.results.decision import Decision
 from ermodel.results.table import info_title, split_info
 from ermodel.storage import formats
 from ermodel.storage.classes import stored_name
@@ -18,6 +17,9 @@ from ermodel.storage.records import Record
 from ermodel.storage.values import stored_fields
 from ermodel.tables import Units, Votes
 from ermodel.tables.people import People
+
+if TYPE_CHECKING:
+    from ermodel.results.decisions.base import Decision
 
 LIBRARIES = ("numpy", "nutpie", "pymc", "scipy")
 GROUNDS = (
@@ -38,7 +40,7 @@ DECIMALS = {"er": 6, "p_top": 6, "p_bottom": 6, "chance": 10}
 DIGITS = 7  # of figures on the user's own scale
 
 
-def decision_record(decision: Decision) -> Record:
+def decision_record(decision: "Decision") -> Record:
     ranking = decision.ranking
     fits = list(ranking.values()) if isinstance(ranking, Mapping) else [ranking]
     data, settings = decision.ranking.data, stored_fields(fits[0].settings)

@@ -1,18 +1,35 @@
-"""What every result has in common."""
+"""What every result has in common.
+
+This file is the one seam against the flow of imports: a result calls `views` to show itself.
+"""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 
+from ermodel.results.anonymity import Twins
+from ermodel.results.standings import Standings
 from ermodel.storage.staging import Location, located
+from ermodel.text.notes import Note
+from ermodel.text.terminal import paragraphs, unit_lines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from ermodel.results.families.separate import AnyRanking
+
 
 class Result(ABC):
     """A table with the sentences that explain it. It never changes once made."""
+
+    plot_kind: str | None = None  # of a result that is not a table of units
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """The heading of its report."""
 
     @property
     def table(self) -> pd.DataFrame:
@@ -30,15 +47,28 @@ class Result(ABC):
         """What was read, which model was fitted, and whether it converged."""
 
     @property
+    def notes(self) -> list[Note]:
+        """The findings, each with its kind."""
+        return []
+
+    @property
     def findings(self) -> list[str]:
         """What was decided, in plain sentences."""
+        return list(map(str, self.notes))
+
+    @property
+    def warnings(self) -> list[str]:
+        """A sentence for each fit behind the result that has not converged."""
+        return []
+
+    def standings(self) -> list[Standings]:
+        """What plots and reports show: one for each line or panel of a table of units."""
         return []
 
     def summary(self, rows: int | None = None) -> str:
         """The result as text, with the table cut to about `rows` rows."""
-        from ermodel.views.text import summary
-
-        return summary(self.background, self.table, self.findings, rows)
+        # The findings come last, where they stay on the screen after a long table.
+        return paragraphs(self.background, unit_lines(self.table, rows), self.findings)
 
     def plot(self, kind: str | None = None, **options: Any) -> "Figure":
         """A matplotlib figure; by default the result's main one. docs/plots.md has the kinds.
@@ -69,3 +99,27 @@ class Result(ABC):
         from ermodel.views.pages.notebook import display
 
         return display(self)
+
+    def _twin(self, twins: Twins) -> "Result":
+        """The same result with no assessor's name; itself if it has none."""
+        return self
+
+
+class Derived(Result):
+    """A result that was made from a ranking, and shares its background."""
+
+    ranking: "AnyRanking"
+
+    @property
+    def background(self) -> list[str]:
+        return self.ranking.background
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.ranking.warnings
+
+    def _twin(self, twins: Twins) -> Result:
+        twin = twins.of(self.ranking)
+        return (
+            self if twin is self.ranking else cast(Result, replace(cast(Any, self), ranking=twin))
+        )

@@ -8,7 +8,6 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-import h5netcdf
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -73,6 +72,8 @@ def write_fit(path: Path, saved: Saved, groups: dict[str, xr.Dataset], private: 
 
     `private` marks the fit of a folder whose other files name no assessor.
     """
+    import h5netcdf
+
     packer = Packer()
     state = json.dumps(packer.pack(saved), allow_nan=False).encode()
     pools = {STATE: np.frombuffer(state, np.uint8), **packer.pools()}
@@ -114,6 +115,8 @@ def is_anonymous(results: Path) -> bool:
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
     """Python opens the file, so HDF5's lock for another program that has it open is no obstacle."""
+    import h5netcdf
+
     if not path.is_file():
         raise InputError(f"There is no saved fit {path}.")
     try:

@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
 from importlib import import_module
 from numbers import Integral
 
@@ -15,39 +14,13 @@ import pandas as pd
 from ermodel.errors import InputError
 from ermodel.parallel import serial_blas
 from ermodel.progress import progress
-from ermodel.results.result import Result
+from ermodel.results.study import StudyResult
 from ermodel.studies.registry import STUDIES
 from ermodel.studies.study import Arm, Scores, Study
 from ermodel.text.wording import option
 
 TASK = 50  # replicates of a quick arm that go to a worker at once
 MOST_REPLICATES = 100_000
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class StudyResult(Result):
-    """`table` has a row for each scenario, method and measure: its `mean`, `mcse`, `replicates`."""
-
-    name: str
-    seed: int
-    _means: pd.DataFrame
-
-    @property
-    def _table(self) -> pd.DataFrame:
-        return self._means
-
-    @property
-    def background(self) -> list[str]:
-        return [
-            f"Study {self.name}: {STUDIES[self.name]}.",
-            f"Means with their Monte Carlo errors, over up to "
-            f"{self._means['replicates'].max():,} replicates of each scenario (seed {self.seed}).",
-        ]
-
-    def summary(self, rows: int | None = None) -> str:
-        from ermodel.views.studies import study_summary
-
-        return study_summary(self.background, self.table)
 
 
 def run_study(
@@ -79,7 +52,7 @@ def run_study(
     with _pool(workers) if executor is None else nullcontext(executor) as pool:
         scores = _score_arms(arms, wanted, seed, pool, quiet)
     tables = map(study.conclude, map(_means, arms, scores))
-    return StudyResult(name, seed, pd.concat(tables, ignore_index=True))
+    return StudyResult(name, seed, pd.concat(tables, ignore_index=True), STUDIES[name])
 
 
 def _score_arms(

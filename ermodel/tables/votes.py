@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ermodel.arrays import Floats, Ints
+from ermodel.arrays import Bools, Floats, Ints
 from ermodel.tables.account import Account
 from ermodel.tables.digest import digest
 from ermodel.tables.scale import Scale
@@ -41,6 +41,23 @@ class Votes:
             f"by {counted(len(self.assessors), 'assessor')}{panels}."
         )
 
+    def subset(self, kept: Bools) -> tuple["Votes", Ints]:
+        """Only the `kept` votes, on the same scale, and the rows of the proposals they cover."""
+        proposals, proposal = np.unique(self.proposal[kept], return_inverse=True)
+        assessors, assessor = np.unique(self.assessor[kept], return_inverse=True)
+        panels, panel = np.unique(self.panel[proposals], return_inverse=True)
+        fewer = replace(
+            self,
+            units=self.units.take(proposals),
+            assessors=tuple(self.assessors[j] for j in assessors),
+            panels=self.panels and tuple(self.panels[k] for k in panels),
+            proposal=proposal,
+            assessor=assessor,
+            grade=self.grade[kept],
+            panel=panel,
+        )
+        return fewer, proposals
+
     def by_panel(self) -> dict[str, "Votes"]:
         """Each panel's own votes, on the scale of the whole call."""
         return {name: self._of_panel(index) for index, name in enumerate(self.panels)}
@@ -49,23 +66,11 @@ class Votes:
         name, unranked = self.panels[index], self.units.unranked
         if len(unranked):
             unranked = unranked[unranked["panel"] == name].reset_index(drop=True)
-        cast = self.panel[self.proposal] == index
-        proposals, proposal = np.unique(self.proposal[cast], return_inverse=True)
-        assessors, assessor = np.unique(self.assessor[cast], return_inverse=True)
-        votes = replace(
-            self,
-            units=replace(self.units.take(proposals), unranked=unranked),
-            assessors=tuple(self.assessors[j] for j in assessors),
-            panels=(name,),
-            proposal=proposal,
-            assessor=assessor,
-            grade=self.grade[cast],
-            panel=np.zeros(len(proposals), dtype=np.int64),
-        )
+        votes, _ = self.subset(self.panel[self.proposal] == index)
         account = replace(
             self.account,
             facts=(f"Panel {name}: {votes.describe()}", *self.account.facts[1:]),
             left_out=tuple(f"All panels together. {line}" for line in self.account.left_out),
             not_ranked=tuple(unranked.get("proposal", ())),
         )
-        return replace(votes, account=account)
+        return replace(votes, units=replace(votes.units, unranked=unranked), account=account)

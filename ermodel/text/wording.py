@@ -1,9 +1,10 @@
 """Pieces of the sentences in messages and accounts."""
 
 import difflib
+import unicodedata
 from collections.abc import Collection, Iterable
 from itertools import islice
-from typing import SupportsInt
+from typing import SupportsFloat, SupportsInt
 
 LONGEST_QUOTE = 60
 TYPESET = str.maketrans("\u2018’“”\u2010\u2011–—−", "''\"\"-----")
@@ -47,3 +48,23 @@ def nearest(text: str, candidates: Iterable[str]) -> str:
     by_fold = {fold(candidate): candidate for candidate in islice(candidates, 10_000)}
     close = difflib.get_close_matches(fold(text), by_fold, n=1, cutoff=0.5)
     return f" The nearest is {quote(by_fold[close[0]])}." if close else ""
+
+
+def named(what: str, names: Collection[str]) -> list[str]:
+    """A sentence with every one of the names, or none if there are no names."""
+    return [f"{what}: {', '.join(names)}."] if names else []
+
+
+def money(amount: SupportsFloat) -> str:
+    return f"{float(amount):,.15g}"
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that a label cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) == "Cc" else c for c in text)
+
+
+def panel_name(panel: str) -> str:
+    return panel if panel.casefold().startswith("panel") else f"Panel {panel}"

@@ -1,1 +1,1 @@
-"""Text, exports, plots and the report. They show results, and compute none."""
+"""Plots and pages. They show what results hand them, and fit nothing."""

@@ -9,8 +9,8 @@ import pytest
 from ermodel.api.league import fit_league
 from ermodel.api.sites import fit_sites
 from ermodel.cli import run
+from ermodel.storage.spreadsheets import csv_text
 from ermodel.studies.survey import simulate_survey
-from ermodel.views.export import csv_text
 from tests.leagues import league
 
 HOSPITALS = league(deaths=[4, 9, 30, 11, 7], cases=[100, 120, 110, 140, 90])

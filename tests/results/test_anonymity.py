@@ -10,7 +10,7 @@ import xarray as xr
 
 import ermodel as er
 from ermodel.results.anonymity import anonymous
-from ermodel.results.fit import Fit
+from ermodel.results.ranking import Ranking
 from ermodel.tables.people import People
 from tests.calls import call, panel_votes, skip_reports
 from tests.views.reading import pictures
@@ -81,7 +81,7 @@ def test_any_sentence_that_is_made_from_the_votes_is_anonymous(tmp_path, monkeyp
         return [f"Look at {', '.join(fit.data.assessors)}."]
 
     skip_reports(monkeypatch)
-    monkeypatch.setattr(Fit, "background", property(background))
+    monkeypatch.setattr(Ranking, "background", property(background))
     votes = panel_votes()
     votes["assessor"] = "Noether " + votes["assessor"]
     fitted = er.fit_panel(votes, best="high", separate_panels=separate, quiet=True)

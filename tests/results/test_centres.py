@@ -65,7 +65,7 @@ def test_a_table_without_sizes_has_one_row():
 
 def test_other_rankings_and_impossible_sizes_are_refused():
     assert not posterior([0.0, 1.0]).has_centre
-    with pytest.raises(InputError, match="Only fit_league and fit_sites"):
-        posterior([0.0, 1.0]).centre()
+    for name in ("centre", "coefficients", "akaike_weights"):
+        assert not hasattr(posterior([0.0, 1.0]), name)
     with pytest.raises(InputError, match="above zero"):
         schools(method="empirical").centre([10, 0])

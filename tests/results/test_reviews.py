@@ -10,7 +10,7 @@ from ermodel.api.panel import fit_panel
 from ermodel.api.saved import load
 from ermodel.errors import InputError
 from ermodel.families.panel.own import OwnSpec
-from ermodel.results.ranking import Ranking
+from ermodel.results.families.panel import PanelRanking
 from ermodel.sampling.posterior import restore
 from ermodel.studies.call import simulate_call
 from tests.calls import call, graded, panels, posterior
@@ -81,9 +81,9 @@ def test_leagues_and_draws_have_rankability_alone():
 
 
 @pytest.mark.parametrize("check", ["assessors", "design", "influence", "sensitivity"])
-def test_a_fit_without_votes_refuses_the_other_checks(check):
-    with pytest.raises(InputError, match=f"{check} needs votes"):
-        getattr(posterior([0, 1]), check)()
+def test_a_fit_without_votes_has_no_other_checks(check):
+    assert hasattr(call(), check)
+    assert not hasattr(posterior([0, 1]), check)
 
 
 def test_the_design_names_thin_proposals_and_unlinked_groups():
@@ -118,7 +118,7 @@ def test_a_model_of_one_s_own_has_all_but_leniency():
     chains = fitted.posterior.chains
     run = replace(chains.run, values={"theta": fitted.idata["posterior"]["theta"].to_numpy()})
     draws = restore(spec.build(fitted.data), fitted.settings, replace(chains, run=run))
-    own = Ranking(fitted.data, spec, draws)
+    own = PanelRanking(fitted.data, spec, draws)
 
     assert own.assessors().table["leniency"].isna().all()
     assert "leniency is blank" in own.assessors().findings[0]

@@ -111,7 +111,9 @@ def test_an_interrupted_run_leaves_things_as_they_were(
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("step", ["results.draw.write_tables", "storage.folder.move", "replace"])
+@pytest.mark.parametrize(
+    "step", ["results.decisions.draw.write_tables", "storage.folder.move", "replace"]
+)
 def test_an_interrupted_draw_leaves_no_trace(ranking, tmp_path, monkeypatch, step):
     ranking.fund(2).write(tmp_path / "out")
     before, replace = contents(tmp_path), Path.replace

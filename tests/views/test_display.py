@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import ermodel as er
-from ermodel.views.text import cells, number_format
+from ermodel.text.cells import cells, number_format
 from tests import calls
 from tests.views.reading import AWKWARD, draws, unconverged, words
 

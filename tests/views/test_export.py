@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from ermodel.views.export import csv_text, write_workbook
+from ermodel.storage.spreadsheets import csv_text, write_workbook
 
 TEXTS = [
     "=1+1",

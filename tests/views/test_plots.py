@@ -13,15 +13,14 @@ from matplotlib.collections import LineCollection, PathCollection, QuadMesh
 from matplotlib.colors import to_hex
 
 import ermodel as er
-from ermodel.studies.run import StudyResult
+from ermodel.results.study import StudyResult
 from ermodel.views.plots.kinds import kinds_for
-from ermodel.views.subject import subjects
 from tests import calls
 from tests.views.reading import AWKWARD, draws, league, rows, survey, texts, unconverged
 
 
 def kinds(result):
-    return kinds_for(subjects(result)[0])
+    return kinds_for(result.standings()[0])
 
 
 def bars(ax):

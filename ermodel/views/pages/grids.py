@@ -6,58 +6,24 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from ermodel.tables import Scale
-from ermodel.views.text import MEASURED, WORDS, cells, number_format, unit_columns
-
-PERCENT = "{:.1%}"
-# For readers who do not know the column names: each column's format, heading and meaning.
-PLAIN = {
-    "panel": ("{}", "Panel", ""),
-    "outcome": ("{}", "Outcome", ""),
-    "draw_order": ("{}", "Order drawn", ""),
-    "group": ("{}", "Group", ""),
-    "chance": (PERCENT, "Chance of funding", "the chance that the decision gives, before any draw"),
-    "cost": ("{:,.15g}", "Cost", ""),
-    "p_top": (PERCENT, "Chance in top", "the chance of truly being among the best {count}"),
-    "p_bottom": (PERCENT, "Chance in bottom", "the chance of truly being among the worst {count}"),
-    "er": ("{:,.2f}", "Expected rank", "the average of the ranks that the data allow; 1 is best"),
-    "50% ranks": ("{}", "50% interval", "holds the true rank at least half the time"),
-    "90% ranks": ("{}", "90% interval", "holds the true rank at least nine times in ten"),
-    "estimate": (MEASURED, "Estimate", "the best guess at the true value, allowing for noise"),
-    "90% interval": (MEASURED, "Estimate's 90% interval", ""),
-    "raw": (MEASURED, "Raw value", "what the data show, before any model"),
-    "votes": ("{:,}", "Votes", ""),
-    "size": ("{:,.8g}", "Size", ""),
-    "effort": ("{:,.8g}", "Effort", ""),
-}
-MARKED = {
-    "borderline": "borderline means that the simulation could not settle it",
-    "rests on size": "rests on size means that the flag depends on how units of like size did",
-}
-
-
-@dataclass(frozen=True)
-class Column:
-    heading: str
-    cells: list[str]
-    numeric: bool = False
-    meaning: str = ""
-
-    @property
-    def kind(self) -> str:
-        """Its class in the style sheet. Long texts get room, where a browser would squeeze them."""
-        longest = max(map(len, self.cells), default=0)
-        width = "wide" if longest > 40 else "medium" if longest > 15 else "short"
-        return "n" if self.numeric else width
+from ermodel.text.cells import TextColumn, cells, number_format, unit_columns
+from ermodel.text.columns import COLUMNS, FIGURES, MARKS, PERCENT
 
 
 @dataclass(frozen=True)
 class Grid:
-    columns: list[Column]
+    columns: list[TextColumn]
     groups: list[str] = field(default_factory=list)  # what became of each row's unit
     skipped: Mapping[int, int] = field(default_factory=dict)  # rows left out before each of these
 
     def __len__(self) -> int:
         return len(self.columns[0].cells)
+
+    def kinds(self) -> list[str]:
+        """Each column's class in the style sheet. Long texts get room, or browsers squeeze them."""
+        longest = (max(map(len, column.cells), default=0) for column in self.columns)
+        widths = ("wide" if n > 40 else "medium" if n > 15 else "short" for n in longest)
+        return ["n" if own.numeric else w for own, w in zip(self.columns, widths, strict=True)]
 
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*(column.cells for column in self.columns), strict=True))
@@ -65,22 +31,38 @@ class Grid:
 
 def plain_grid(table: pd.DataFrame, info: pd.DataFrame, count: str, scale: Scale | None) -> Grid:
     """A table of units under plain headings. `count` is how many the top or bottom holds."""
-    texts = unit_columns(table, {name: form for name, (form, *_) in PLAIN.items()})
-    marks, noun = texts.pop(""), str(table.columns[0])
-    columns = [Column(noun.capitalize(), texts.pop(noun))]
-    for name, own in texts.items():
-        _, heading, meaning = PLAIN[name]
-        if name == "raw" and scale:
+    labels, *figures, marks = unit_columns(table, COLUMNS, chances=PERCENT)
+    columns = [replace(labels, heading=labels.heading.capitalize())]
+    for column in figures:
+        style = COLUMNS[column.heading]
+        heading, meaning = style.title, style.meaning.format(count=count)
+        if column.heading == "raw" and scale:
             heading, meaning = "Average grade", _counting(scale)
-        own = [text.replace("-", "–") for text in own] if "ranks" in name else own
-        columns.append(Column(heading, own, name not in WORDS, meaning.format(count=count)))
-    if any(marks):
-        meaning = "; ".join(text for word, text in MARKED.items() if any(word in m for m in marks))
-        after = 1 + sum(name in WORDS for name in texts)
-        columns.insert(after, Column("Mark", marks, meaning=meaning))
-    columns += [Column(str(name), cells(own, "{}")) for name, own in info.items()]
-    firsts = [mark.partition(",")[0] for mark in marks]
-    return Grid(columns, texts.get("outcome") or texts.get("group") or firsts)
+        dashed = [c.replace("-", "–") for c in column.cells] if style.ends and style.form else None
+        columns.append(TextColumn(heading, dashed or column.cells, column.numeric, meaning))
+    if any(marks.cells):
+        words = ", ".join(set(marks.cells))
+        shown = [text for name, text in MARKS.items() if text and name.replace("_", " ") in words]
+        after = sum(not column.numeric for column in columns)
+        columns.insert(after, TextColumn("Mark", marks.cells, meaning="; ".join(shown)))
+    columns += [TextColumn(str(name), cells(own, "{}")) for name, own in info.items()]
+    return Grid(columns, row_groups([*figures, marks]))
+
+
+def row_groups(columns: list[TextColumn]) -> list[str]:
+    """What became of each row's unit, by which the row is coloured."""
+    found = {column.heading: column.cells for column in columns}
+    return found.get("outcome") or found.get("group") or [m.partition(",")[0] for m in found[""]]
+
+
+def titled_grid(table: pd.DataFrame) -> Grid:
+    """A table of figures, under the titles that the registry has for them."""
+    table = table.dropna(axis="columns", how="all")
+    titles = {
+        name: FIGURES[name].title if name in FIGURES else name.capitalize()
+        for name in table.columns
+    }
+    return grid(table.rename(columns=titles), {own.title: own.form for own in FIGURES.values()})
 
 
 def grid(table: pd.DataFrame, formats: Mapping[str, str] = {}) -> Grid:
@@ -99,8 +81,8 @@ def _counting(scale: Scale) -> str:
     return f"on a scale of {scale.low:g} to {scale.high:g}, where {scale.best} is best"
 
 
-def _column(name: str, values: "pd.Series[float]", form: str | None) -> Column:
+def _column(name: str, values: "pd.Series[float]", form: str | None) -> TextColumn:
     if values.dtype == bool:
-        return Column(name, ["yes" if value else "no" for value in values])
+        return TextColumn(name, ["yes" if value else "no" for value in values])
     usual = {"f": number_format(values), "i": "{:,}"}.get(values.dtype.kind, "{}")
-    return Column(name, cells(values, form or usual), values.dtype.kind in "if")
+    return TextColumn(name, cells(values, form or usual), values.dtype.kind in "if")

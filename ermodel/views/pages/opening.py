@@ -5,20 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ermodel.results.decision import Decision
-from ermodel.results.draw import Draw
-from ermodel.results.flags import Flagging, Naming
+from ermodel.results.decisions.draw import Draw
+from ermodel.results.decisions.flags import Flagging
 from ermodel.results.result import Result
-from ermodel.results.sentences import money, named
-from ermodel.text.wording import counted, listing
-from ermodel.views.pages.grids import PERCENT, grid
+from ermodel.results.standings import Standings
+from ermodel.text.columns import COLUMNS, PERCENT
+from ermodel.text.wording import counted, listing, money, named, panel_name
+from ermodel.views.pages.grids import grid
 from ermodel.views.pages.sections import Block
-from ermodel.views.subject import Subject
-from ermodel.views.text import UNSOUND, panel_name
 
 LISTED = 120  # names in a group; the table has the rest
 GROUPS = ("funded", "won", "lottery", "reserve", "flagged", "shortlisted", "borderline", "rejected")
-TITLES = {"funding": "Funding decision", "flags": "Flagged {noun}s", "shortlist": "Shortlist"}
 
 
 @dataclass(frozen=True)
@@ -29,13 +26,7 @@ class Group:
     more: dict[str, int]  # how many of each panel are not listed
 
 
-def title(result: Result) -> str:
-    if isinstance(result, Decision):
-        return TITLES[result.kind].format(noun=result.table.columns[0])
-    return "Outcome of the lottery" if isinstance(result, Draw) else "Ranking"
-
-
-def findings(result: Result, parts: list[Subject], not_ranked: Sequence[str]) -> list[str]:
+def findings(result: Result, parts: list[Standings], not_ranked: Sequence[str]) -> list[str]:
     sentences = [about(part, line) for part in parts for line in _findings(part)]
     if isinstance(result, Draw):
         sentences.append(f"The lottery was drawn with the public seed “{result.public_seed}”.")
@@ -44,11 +35,11 @@ def findings(result: Result, parts: list[Subject], not_ranked: Sequence[str]) ->
     return [*sentences, *named("Not ranked, for lack of data", not_ranked)]
 
 
-def about(subject: Subject, sentence: str) -> str:
-    return sentence if subject.panel is None else f"{panel_name(subject.panel)}: {sentence}"
+def about(standings: Standings, sentence: str) -> str:
+    return sentence if standings.panel is None else f"{panel_name(standings.panel)}: {sentence}"
 
 
-def groups(parts: list[Subject]) -> list[Group]:
+def groups(parts: list[Standings]) -> list[Group]:
     found = []
     for group in GROUPS:
         members = {part.panel or "": own for part in parts if (own := _members(part, group))}
@@ -60,38 +51,35 @@ def groups(parts: list[Subject]) -> list[Group]:
     return found
 
 
-def _findings(subject: Subject) -> list[str]:
-    decision = subject.decision
+def _findings(standings: Standings) -> list[str]:
+    decision = standings.decision
     if decision is None:
-        return [_ranking_sentence(subject), *subject.fit.findings]
-    # The diagnostics say how it was settled: here, "draws" would read as draws of the lottery.
-    elsewhere = ("Settled after", "A flag can come from size", UNSOUND)
-    lines = [line for line in decision.findings if not line.startswith(elsewhere)]
-    if isinstance(decision, Naming) and decision.names:  # who are listed just below
-        lines[0] = lines[0].partition(": ")[0] + "."
-    return lines
+        return [_ranking_sentence(standings), *standings.fit.findings]
+    # Warnings and precision have places of their own, and a verdict's names are listed just below.
+    notes = [note for note in decision.notes if note.kind not in ("precision", "unconverged")]
+    return [note.text if note.kind == "verdict" else str(note) for note in notes]
 
 
-def _ranking_sentence(subject: Subject) -> str:
-    ranked, er = f"{counted(len(subject), subject.noun)} ranked", subject["er"]
+def _ranking_sentence(standings: Standings) -> str:
+    ranked, er = f"{counted(len(standings), standings.noun)} ranked", standings["er"]
     if np.ptp(er) == 0:
         return f"{ranked}, and all of them tie."
     first, low, high = (
-        subject.names[: np.sum(er == er[0])],
-        subject["rank_q05"],
-        subject["rank_q95"],
+        standings.names[: np.sum(er == er[0])],
+        standings["rank_q05"],
+        standings["rank_q95"],
     )
     return (
         f"{ranked}. First: {listing(first, 5)}, with a 90% interval of ranks from {low[0]:,.0f} "
-        f"to {high[0]:,.0f}. The typical {subject.noun}'s interval spans "
+        f"to {high[0]:,.0f}. The typical {standings.noun}'s interval spans "
         f"{counted(np.median(high - low + 1), 'rank')}."
     )
 
 
-def size_blocks(subject: Subject) -> list[Block]:
+def size_blocks(standings: Standings) -> list[Block]:
     """What a centre that depends on size means, and whose flag hangs on it."""
-    fit, decision = subject.fit, subject.decision
-    if not (fit and fit.depends_on_size):
+    fit, decision = standings.fit, standings.decision
+    if not fit.depends_on_size:
         return []
     sentences = [
         "Each unit is pulled towards what is usual for its size, so a small unit is judged partly "
@@ -104,11 +92,12 @@ def size_blocks(subject: Subject) -> list[Block]:
         return [Block("The part that size plays", sentences)]
     sentences.append(
         f"Under a constant centre, which ignores size, the flag of "
-        f"{counted(len(differences), subject.noun)} would differ:"
+        f"{counted(len(differences), standings.noun)} would differ:"
     )
     if "converged_constant" in differences:
         sentences.insert(1, "NOT CONVERGED: the fit with a constant centre, compared below.")
-    table, formats = differences.iloc[:, :2].rename(columns=str.capitalize), {"Size": "{:,.8g}"}
+    table = differences.iloc[:, :2].rename(columns=str.capitalize)
+    formats = {"Size": COLUMNS["size"].form}
     for ending, where in {"": "here", "_constant": "if constant"}.items():
         holds = [differences[f"flagged{ending}"], differences[f"borderline{ending}"]]
         table[f"Flag {where}"] = np.select(holds, ["flagged", "borderline"], "not flagged")
@@ -117,10 +106,10 @@ def size_blocks(subject: Subject) -> list[Block]:
     return [Block("The part that size plays", sentences, grid=grid(table, formats))]
 
 
-def _members(subject: Subject, group: str) -> list[str]:
-    places = np.flatnonzero(subject.groups == group)
-    if subject.drawn is not None and group in ("won", "reserve"):
-        places = places[np.argsort(subject.drawn["draw_order"].iloc[places].tolist())]
-    elif isinstance(subject.decision, Naming) and subject.decision.end == "bottom":
+def _members(standings: Standings, group: str) -> list[str]:
+    places = np.flatnonzero(standings.groups == group)
+    if standings.draw_order and group in ("won", "reserve"):
+        places = places[np.argsort(np.take(standings.draw_order, places))]
+    elif standings.end == "bottom":
         places = places[::-1]
-    return [subject.names[place] for place in places]
+    return [standings.names[place] for place in places]

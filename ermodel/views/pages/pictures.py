@@ -4,10 +4,9 @@ from base64 import b64encode
 from dataclasses import dataclass
 from typing import Any
 
-from ermodel.tables import League, Survey
+from ermodel.results.standings import Standings
 from ermodel.views.plots.canvas import Plot, svg
-from ermodel.views.plots.kinds import kinds_for, plot_subjects
-from ermodel.views.subject import Subject
+from ermodel.views.plots.kinds import kinds_for, plot_standings
 
 CAPTIONS = {
     "ranks": "Each mark is a {noun}'s expected rank, and its bars are the ranks that it could "
@@ -39,13 +38,6 @@ CAPTIONS = {
     "predictive": "The data beside data simulated from the fitted model. A dot far "
     "outside its bar is something that the model does not reproduce.",
 }
-# The plots beside the table, in order.
-OF_VOTES = ("ranks", "effects", "slopes", "votes", "heatmap", "rankogram", "cumulative")
-OF_DATA = {
-    League: ("funnel", "size", "ranks", "estimates", "slopes", "heatmap", "cumulative"),
-    Survey: ("effort", "chances", "funnel", "estimates", "ranks", "heatmap", "cumulative"),
-}
-OF_DRAWS = ("ranks", "chances", "estimates", "heatmap", "rankogram", "cumulative")
 
 
 @dataclass(frozen=True)
@@ -60,16 +52,11 @@ def picture(kind: str, plot: Plot, noun: str = "") -> Picture:
     return Picture(kind, source, CAPTIONS.get(kind, "").format(noun=noun))
 
 
-def pictures(subject: Subject, kinds: tuple[str, ...], **options: Any) -> list[Picture]:
+def pictures(standings: Standings, kinds: tuple[str, ...], **options: Any) -> list[Picture]:
     """Those of the kinds that apply."""
-    apply = kinds_for(subject)
+    apply = kinds_for(standings)
     return [
-        picture(kind, plot_subjects(kind, [subject], **options), subject.noun)
+        picture(kind, plot_standings(kind, [standings], **options), standings.noun)
         for kind in kinds
         if kind in apply
     ]
-
-
-def gallery(subject: Subject) -> tuple[str, ...]:
-    usual = OF_VOTES if "votes" in kinds_for(subject) else OF_DRAWS
-    return OF_DATA.get(type(subject.fit.data), usual) if subject.fit else usual

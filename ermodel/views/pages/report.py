@@ -2,31 +2,31 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ermodel import __version__
 from ermodel.errors import InputError
 from ermodel.results.anonymity import anonymous
-from ermodel.results.decision import Decision
-from ermodel.results.draw import Draw
-from ermodel.results.flags import Naming
+from ermodel.results.decisions.base import Decision
+from ermodel.results.decisions.draw import Draw
+from ermodel.results.families import family_of
+from ermodel.results.families.separate import AnyRanking
+from ermodel.results.ranking import Data
 from ermodel.results.result import Result
+from ermodel.results.standings import Standings
 from ermodel.results.table import split_info
 from ermodel.storage.staging import move, workshop
-from ermodel.tables import League, Survey, Votes
+from ermodel.text.wording import panel_name
 from ermodel.views.pages import opening, sections
 from ermodel.views.pages.brief import brief
 from ermodel.views.pages.grids import Grid, plain_grid
-from ermodel.views.pages.pictures import gallery, pictures
+from ermodel.views.pages.pictures import pictures
 from ermodel.views.pages.sections import Block
 from ermodel.views.pages.templating import render
 from ermodel.views.plots.kinds import per_fit
-from ermodel.views.subject import Subject, subjects
-from ermodel.views.text import panel_name
 
 SIGNATURE = b'<meta name="generator" content="ermodel'
-FAMILIES = {Votes: "panel", League: "league", Survey: "sites"}
-# With more panels than these, each gets its main plot alone, or none.
+# The most panels for which each gets all its plots, and for which each gets its main plot.
 FULLY_ILLUSTRATED, ILLUSTRATED = 6, 60
 
 
@@ -41,12 +41,12 @@ def write_report(result: Result, path: Path, anonymise: bool) -> None:
 
 def report(original: Result, anonymise: bool) -> str:
     result = anonymous(original) if anonymise else original
-    parts = subjects(result)
-    if not parts or parts[0].fit is None:
+    parts = result.standings()
+    if not parts or parts[0].ranking is None:
         return brief(result)
     data, fits = _data(result), per_fit(parts)
     account = data.account
-    kinds = gallery(parts[0])[: None if len(parts) <= FULLY_ILLUSTRATED else 1]
+    kinds = family_of(data).plots[: None if len(parts) <= FULLY_ILLUSTRATED else 1]
     drawn = parts if len(parts) <= ILLUSTRATED else []
     few = len(fits) <= FULLY_ILLUSTRATED
     return render(
@@ -54,8 +54,8 @@ def report(original: Result, anonymise: bool) -> str:
         version=__version__,
         noun=parts[0].noun,
         source=Path(account.source).name,
-        title=opening.title(result),
-        warnings=[opening.about(f, str(f.fit.diagnostics)) for f in fits if not f.converged],
+        title=result.title,
+        warnings=[opening.about(own, line) for own in fits for line in own.fit.warnings],
         findings=opening.findings(result, parts, account.not_ranked),
         groups=opening.groups(parts),
         size=opening.size_blocks(parts[0]),
@@ -70,37 +70,37 @@ def report(original: Result, anonymise: bool) -> str:
     )
 
 
-def _data(result: Result) -> Any:
-    decided: Any = result.decision if isinstance(result, Draw) else result
-    return getattr(decided, "ranking", decided).data
+def _data(result: Result) -> Data:
+    """Those of the whole call, also where its panels are ranked separately."""
+    decided = result.decision if isinstance(result, Draw) else result
+    return cast(AnyRanking, decided.ranking if isinstance(decided, Decision) else decided).data
 
 
-def _table(result: Result, parts: list[Subject], data: Any) -> Grid:
-    (own, info), decision = split_info(result.table, data.units), parts[0].decision
-    if type(data) not in FAMILIES:  # given draws have no raw values
+def _table(result: Result, parts: list[Standings], data: Data) -> Grid:
+    own, info = split_info(result.table, data.units)
+    if not family_of(data).raw:
         own = own.drop(columns="raw")
-    count = decision.count if isinstance(decision, Naming) else parts[0].focus
-    best = f"{count:,}" if len(parts) == 1 else "for its panel's places"
+    best = f"{parts[0].count:,}" if len(parts) == 1 else "for its panel's places"
     return plain_grid(own, info, best, getattr(data, "scale", None))
 
 
-def _verdict(fit: Subject, lines: list[Subject]) -> dict[str, Any]:
+def _verdict(fit: Standings, lines: list[Standings]) -> dict[str, Any]:
     plain, *details = sections.verdict(lines)
     return {"sound": fit.converged, "plain": opening.about(fit, plain), "details": details}
 
 
-def _method(parts: list[Subject], fits: list[Subject], data: Any) -> dict[str, Any]:
+def _method(parts: list[Standings], fits: list[Standings], data: Data) -> dict[str, Any]:
     fit, decision = fits[0].fit, parts[0].decision
     lines = (line for part in fits for line in part.fit.spec.describe(part.fit.data))
     return {
-        "family": FAMILIES.get(type(data), "draws"),
+        "family": family_of(data).name,
         "own_model": hasattr(fit.spec, "function"),
         "model": list(dict.fromkeys(lines)),
         "pooled": len(getattr(fit.data, "panels", ())) > 1 and len(parts) == 1,
         "panel_gaps": getattr(fit.spec, "panel_gaps", None),
         "by_panel": parts[0].panel is not None,
         "kind": decision and decision.kind,
-        "lineless": not any(getattr(part.decision, "places", 0) for part in parts),
+        "lineless": not any(part.count for part in parts),
         "terms": decision.terms if decision else {},
         "centre": sections.centre(fit),
         "seed": fit.settings.seed,
@@ -118,7 +118,9 @@ def _hashes(result: Result) -> dict[str, str]:
     return {**hashes, "SHA-256 of the data": _data(result).sha256()}
 
 
-def _each(parts: list[Subject], make: Callable[[Subject], list[Block]]) -> dict[str, list[Block]]:
+def _each(
+    parts: list[Standings], make: Callable[[Standings], list[Block]]
+) -> dict[str, list[Block]]:
     return {"" if part.panel is None else panel_name(part.panel): make(part) for part in parts}
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ermodel.views.text import printable
+from ermodel.text.wording import printable
 
 
 def render(template: str, **values: Any) -> str:

@@ -5,32 +5,34 @@ from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
 from ermodel.arrays import Ints
-from ermodel.results.changes import Changes
-from ermodel.results.comparison import Comparison
+from ermodel.results.checks.changes import Changes
+from ermodel.results.checks.comparison import Comparison
+from ermodel.results.families.panel import PanelRanking
+from ermodel.results.standings import Standings
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import FAINT
 from ermodel.views.plots.rows import NAMED, in_rows, name_rows
-from ermodel.views.subject import Subject, subjects
 
 
-def design(sheet: SubFigure, subject: Subject) -> float:
-    readers, counts = np.unique(subject.fit.design().table["assessors"], return_counts=True)
+def design(sheet: SubFigure, standings: Standings) -> float:
+    table = standings.fit_as(PanelRanking).design().table
+    readers, counts = np.unique(table["assessors"], return_counts=True)
     ax = sheet.subplots()
     ax.bar_label(ax.bar(readers, counts, color=marks.SKY), fmt="{:,.0f}", size=8)
     ax.set(xlabel="Assessors who read a proposal", ylabel="Proposals")
     ax.set_xlim(0.3, readers.max() + 0.7)
     ax.locator_params(integer=True, min_n_ticks=1)
-    marks.title(sheet, "How many read each proposal", subject)
+    marks.title(sheet, "How many read each proposal", standings)
     return 3
 
 
-def reliability(sheet: SubFigure, subject: Subject) -> float:
-    table, ax = subject.fit.reliability().table, sheet.subplots()
+def reliability(sheet: SubFigure, standings: Standings) -> float:
+    table, ax = standings.fit.reliability().table, sheet.subplots()
     bars = ax.barh(range(len(table)), table["value"].fillna(0), color=marks.SKY)
     ax.bar_label(bars, [f"{v:.2f}" if v == v else "none" for v in table["value"]], padding=3)
     ax.set(xlim=(0, 1.06), ylim=(len(table) - 0.5, -0.5), xlabel="0 is all noise, 1 is all signal")
     name_rows(ax, table["measure"].tolist())
-    marks.title(sheet, "Reliability", subject)
+    marks.title(sheet, "Reliability", standings)
     return 1 + 0.35 * len(table)
 
 
@@ -48,7 +50,7 @@ def rules(sheet: SubFigure, comparison: Comparison) -> float:
     left.set_xlabel("Size of each group")
     right.set_xlabel(f"Expected to be funded,\nof the true top {comparison.places:,}")
     name_rows(left, table["rule"].tolist())
-    marks.title(sheet, comparison.title, sound=_sound(comparison))
+    marks.title(sheet, comparison.title, sound=not comparison.warnings)
     return 2.9 + marks.legend(sheet, keys)
 
 
@@ -66,12 +68,8 @@ def changes(sheet: SubFigure, result: Changes) -> float:
         ax.set(xlabel="Proposals", xlim=(0, (firm + unsure).max() + 1))
         ax.locator_params(axis="x", integer=True)
 
-    subject = str(table.columns[0])
-    heading = f"{result.title}: outcomes that change, by {subject}"
-    marks.title(sheet, heading, sound=_sound(result))
-    height = in_rows(sheet, names.tolist(), np.arange(min(len(table), NAMED)), subject, paint)
+    varied = str(table.columns[0])
+    heading = f"{result.title}: outcomes that change, by {varied}"
+    marks.title(sheet, heading, sound=not result.warnings)
+    height = in_rows(sheet, names.tolist(), np.arange(min(len(table), NAMED)), varied, paint)
     return height + marks.legend(sheet, sheet.axes[0].containers)
-
-
-def _sound(result: Comparison | Changes) -> bool:
-    return all(part.converged for part in subjects(result.ranking))

@@ -57,9 +57,9 @@ class Plot(Figure):
             return super().get_tightbbox(*arguments, **options)
 
     def _repr_png_(self) -> bytes:
-        return self._saved(format="png", dpi=100)
+        return self.as_bytes(format="png", dpi=100)
 
-    def _saved(self, **options: Any) -> bytes:
+    def as_bytes(self, **options: Any) -> bytes:
         file = BytesIO()
         with styled():
             self.savefig(file, **options)
@@ -85,7 +85,7 @@ def svg(plot: Plot) -> bytes:
         if engine := plot.get_layout_engine():
             engine.execute(plot)
         plot.set_layout_engine(None)
-    return plot._saved(format="svg", dpi=160, metadata={"Date": None, "Creator": None})
+    return plot.as_bytes(format="svg", dpi=160, metadata={"Date": None, "Creator": None})
 
 
 @contextmanager

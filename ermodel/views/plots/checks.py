@@ -10,11 +10,11 @@ from matplotlib.ticker import MaxNLocator
 
 from ermodel.arrays import Floats
 from ermodel.results import evidence
+from ermodel.results.standings import Standings
 from ermodel.tables import Votes
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import INK
 from ermodel.views.plots.marks import SERIES, SKY, key
-from ermodel.views.subject import Subject
 
 TRACES, POINTS = 3, 400  # parameters, and draws of each chain
 MOST_LEVELS, MOST_TICKS = 12, 8
@@ -22,11 +22,11 @@ BAR = {"linewidth": 7, "solid_capstyle": "butt"}
 UNLABELLED = {"title": False, "xlabel": False}  # the labels hold users' text, so we set them
 
 
-def trace(sheet: SubFigure, subject: Subject) -> float:
+def trace(sheet: SubFigure, standings: Standings) -> float:
     import arviz_plots
 
-    series = evidence.series(subject.fit)
-    series = series if subject.converged else evidence.worst_first(series)
+    series = evidence.series(standings.fit)
+    series = series if standings.converged else evidence.worst_first(series)
     names = list(series)[:TRACES]
     draws = xr.DataArray([series[name][0] for name in names], dims=["row", "chain", "draw"])
     draws = draws.assign_coords({dim: range(size) for dim, size in draws.sizes.items()})
@@ -58,15 +58,15 @@ def trace(sheet: SubFigure, subject: Subject) -> float:
     axes[0, 1].set_title("Rank plots: should stay near zero")
     axes[-1, 0].set_xlabel("Step of the chain")
     axes[-1, 1].set_xlabel("Fractional rank among all chains")
-    marks.title(sheet, "Trace and rank plots", subject)
+    marks.title(sheet, "Trace and rank plots", standings)
     keys = [key(f"chain {n + 1}", colour) for n, colour in enumerate(colours)]
     return 1.2 * len(axes) + 0.6 + marks.legend(sheet, keys, 4)
 
 
-def predictive(sheet: SubFigure, subject: Subject) -> float:
+def predictive(sheet: SubFigure, standings: Standings) -> float:
     import arviz_plots
 
-    check, data, ax = evidence.replicate(subject.fit), subject.fit.data, sheet.subplots()
+    check, data, ax = evidence.replicate(standings.fit), standings.fit.data, sheet.subplots()
     levels, binned = _levels(check.observed)
     # A rootogram takes whole numbers, so each value becomes the number of its nearest level.
     cuts = (levels[1:] + levels[:-1]) / 2
@@ -99,7 +99,7 @@ def predictive(sheet: SubFigure, subject: Subject) -> float:
     ax.set(xlabel=marks.short(check.name).capitalize() + note, xlim=(-0.5, len(levels) - 0.5))
     ax.locator_params(axis="y", integer=True, nbins=5)
     ax.set_ylim(bottom=-0.03 * ax.get_ylim()[1])
-    marks.title(sheet, "Posterior predictive check", subject)
+    marks.title(sheet, "Posterior predictive check", standings)
     keys = [key("observed", marker="o", ms=4, ls=""), key("predicted, 90% interval", SKY, lw=7)]
     return 2.9 + marks.legend(sheet, keys)
 

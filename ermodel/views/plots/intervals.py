@@ -9,13 +9,11 @@ from matplotlib.figure import SubFigure
 
 from ermodel.arrays import Floats, Ints
 from ermodel.ranks.measures import EffectSummary
-from ermodel.results.flags import Naming
-from ermodel.results.funded import Funding
+from ermodel.results.standings import Boundary, Standings
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import INK
 from ermodel.views.plots.marks import CROWD, GREY, key
 from ermodel.views.plots.rows import in_rows, named_places
-from ermodel.views.subject import Boundary, Subject
 
 Ends = Sequence[Floats]
 
@@ -50,81 +48,77 @@ class Intervals:
         return [*marks.group_keys(self.groups), *inner, key("90% interval", GREY, lw=1)]
 
 
-def rank_intervals(subject: Subject) -> Intervals:
-    width, inner = _width(subject, "rank"), [subject["rank_q25"], subject["rank_q75"]]
+def rank_intervals(standings: Standings) -> Intervals:
+    width, inner = standings.widths.get("rank", 0.5), [standings["rank_q25"], standings["rank_q75"]]
     if width != 0.5:
-        inner = [1.0 * subject.ranks.quantile(q)[subject.order] for q in _ends(width)]
-    outer = [subject["rank_q05"], subject["rank_q95"]]
-    return Intervals(subject["er"], outer, inner, subject.groups, width)
+        inner = [1.0 * standings.ranks.quantile(q)[standings.order] for q in _ends(width)]
+    outer = [standings["rank_q05"], standings["rank_q95"]]
+    return Intervals(standings["er"], outer, inner, standings.groups, width)
 
 
-def ranks(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
-    marks.title(sheet, "Expected ranks and their uncertainty", subject)
-    bars, axis = rank_intervals(subject), "Expected rank (1 is best)"
-    height = _in_rows(sheet, subject, units, bars, axis, subject.boundary())
-    marks.whole_ticks(sheet.axes[0].xaxis, len(subject))
-    sheet.axes[0].set_xlim(0.6 - 0.015 * len(subject), 0.4 + 1.015 * len(subject))
+def ranks(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
+    marks.title(sheet, "Expected ranks and their uncertainty", standings)
+    bars, axis = rank_intervals(standings), "Expected rank (1 is best)"
+    height = _in_rows(sheet, standings, units, bars, axis, standings.boundary())
+    marks.whole_ticks(sheet.axes[0].xaxis, len(standings))
+    sheet.axes[0].set_xlim(0.6 - 0.015 * len(standings), 0.4 + 1.015 * len(standings))
     for zoom in sheet.axes[1:]:
         zoom.locator_params(axis="x", integer=True)
     return height
 
 
-def effects(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
-    marks.title(sheet, "Effects and their uncertainty", subject)
-    summary, width = EffectSummary(subject.approximation), _width(subject, "effect")
-    inner = [summary.quantile(q)[subject.order] for q in _ends(width)]
-    outer = [subject["effect_low"], subject["effect_high"]]
-    bars = Intervals(subject["effect"], outer, inner, subject.groups, width)
+def effects(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
+    marks.title(sheet, "Effects and their uncertainty", standings)
+    summary, width = EffectSummary(standings.approximation), standings.widths.get("effect", 0.5)
+    inner = [summary.quantile(q)[standings.order] for q in _ends(width)]
+    outer = [standings["effect_low"], standings["effect_high"]]
+    bars = Intervals(standings["effect"], outer, inner, standings.groups, width)
     axis = "Effect (higher is better)"
-    return _in_rows(sheet, subject, units, bars, axis, subject.boundary("effect"))
+    return _in_rows(sheet, standings, units, bars, axis, standings.boundary("effect"))
 
 
-def estimates(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
-    marks.title(sheet, "Estimates and their uncertainty", subject)
-    outer = [subject["estimate_low"], subject["estimate_high"]]
-    bars = Intervals(subject["estimate"], outer, None, subject.groups)
-    return _in_rows(sheet, subject, units, bars, f"Estimate ({direction(subject)})", None)
+def estimates(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
+    marks.title(sheet, "Estimates and their uncertainty", standings)
+    outer = [standings["estimate_low"], standings["estimate_high"]]
+    bars = Intervals(standings["estimate"], outer, None, standings.groups)
+    return _in_rows(sheet, standings, units, bars, f"Estimate ({direction(standings)})", None)
 
 
-def chances(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
-    chance, what, threshold = chance_of(subject)
-    funding = isinstance(subject.decision, Funding)
+def chances(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
+    chance, what, threshold = chance_of(standings)
+    funding = standings.decision is not None and standings.decision.kind == "funding"
     keys = [key("chance of funding", marker="|", ls="", mew=1.5)] if funding else []
 
     def paint(ax: Axes, places: Ints, at: Ints, crowded: bool) -> None:
         width = marks.bar_width(len(places)) if crowded else 7
-        colours, bitmap = marks.colours(subject.groups[places]), len(places) > CROWD
+        colours, bitmap = marks.colours(standings.groups[places]), len(places) > CROWD
         marks.bars(ax, at, [0 * chance[places], chance[places]], False, colors=colours, lw=width)
         if funding:
-            given = subject["chance"][places]
+            given = standings["chance"][places]
             ax.plot(given, at, "|", color=INK, ms=width + 1, mew=1.5, rasterized=bitmap)
         marks.cut(ax, threshold)
         marks.percentages(ax.xaxis)
         ax.set(xlim=(-0.01, 1.01), xlabel=what)
 
-    marks.title(sheet, what, subject)
-    height = in_rows(sheet, subject.names, named_places(subject, units), subject.noun, paint)
+    marks.title(sheet, what, standings)
+    height = in_rows(sheet, standings.names, named_places(standings, units), standings.noun, paint)
     keys += [key(threshold.label, ls="--", lw=1)] if threshold else []
-    return height + marks.legend(sheet, [*marks.group_keys(subject.groups), *keys])
+    return height + marks.legend(sheet, [*marks.group_keys(standings.groups), *keys])
 
 
-def chance_of(subject: Subject) -> tuple[Floats, str, Boundary | None]:
+def chance_of(standings: Standings) -> tuple[Floats, str, Boundary | None]:
     """The chances that a decision rests on, what they are of, and any threshold."""
-    decision = subject.decision
-    if isinstance(decision, Naming):
-        level, end = decision.threshold, decision.end
-        threshold = None if level is None else Boundary(level, f"threshold, {100 * level:g}%")
-        return subject[f"p_{end}"], f"Chance of being in the {end} {decision.count:,}", threshold
-    return subject["p_top"], f"Chance of being in the top {subject.focus:,}", None
+    what = f"Chance of being in the {standings.end} {standings.count:,}"
+    return standings[f"p_{standings.end}"], what, standings.boundary("chance")
 
 
-def direction(subject: Subject) -> str:
-    return f"{subject.fit.spec.best(subject.fit.data)} is best"
+def direction(standings: Standings) -> str:
+    return f"{standings.fit.spec.best(standings.fit.data)} is best"
 
 
 def _in_rows(
     sheet: SubFigure,
-    subject: Subject,
+    standings: Standings,
     units: object,
     bars: Intervals,
     axis: str,
@@ -137,17 +131,9 @@ def _in_rows(
         ax.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])
         ax.set_xlabel(axis)
 
-    height = in_rows(sheet, subject.names, named_places(subject, units), subject.noun, paint)
+    height = in_rows(sheet, standings.names, named_places(standings, units), standings.noun, paint)
     line = [key(boundary.label, ls="--", lw=1)] if boundary else []
     return height + marks.legend(sheet, [*bars.keys(), *line])
-
-
-def _width(subject: Subject, on: str) -> float:
-    """The interval that a funding rule used, so that the picture explains the groups."""
-    decision = subject.decision
-    if not isinstance(decision, Funding) or decision.terms["rule"] == "probability":
-        return 0.5
-    return decision.interval if decision.terms["on"] == on else 0.5
 
 
 def _ends(width: float) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """Which plots there are, and which of them apply to a result."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -11,14 +11,10 @@ from matplotlib.figure import SubFigure
 
 from ermodel.errors import InputError
 from ermodel.families.panel.base import PanelModel
-from ermodel.results.assessors import Assessors
-from ermodel.results.changes import Changes
-from ermodel.results.comparison import Comparison
-from ermodel.results.coverage import Coverage
-from ermodel.results.reliability import Reliability
-from ermodel.results.result import Result
-from ermodel.studies.run import StudyResult
-from ermodel.tables import League, Survey, Votes
+from ermodel.results.families import family_of
+from ermodel.results.families.panel import PanelRanking
+from ermodel.results.result import Derived, Result
+from ermodel.results.standings import Standings
 from ermodel.text.wording import quote, quoted
 from ermodel.views.plots import (
     answers,
@@ -32,40 +28,39 @@ from ermodel.views.plots import (
 )
 from ermodel.views.plots.canvas import Plot, figure
 from ermodel.views.plots.marks import GREY
-from ermodel.views.subject import Subject, subjects
 
 MOST_PANELS = 8  # in one figure
 
 
 @dataclass(frozen=True)
 class Kind:
-    draw: Callable[..., float]
-    applies: Callable[[Subject], object] = lambda _: True
+    draw: Callable[..., float]  # fills a sheet, and says how many inches high that should be
+    applies: Callable[[Standings], object] = lambda _: True
     of_fit: bool = False  # whether it is the same for every line on one fit
 
 
-def _has_votes(subject: Subject) -> bool:
-    return isinstance(subject.fit.data, Votes)
+def _has_votes(standings: Standings) -> bool:
+    return isinstance(standings.fit, PanelRanking)
 
 
-def _has_leniency(subject: Subject) -> bool:
-    return _has_votes(subject) and isinstance(subject.fit.posterior.model, PanelModel)
+def _has_leniency(standings: Standings) -> bool:
+    return _has_votes(standings) and isinstance(standings.fit.posterior.model, PanelModel)
 
 
-def _sizes_differ(subject: Subject) -> bool:
-    return bool(subject.size and np.ptp(subject[subject.size]) > 0)
+def _sizes_differ(standings: Standings) -> bool:
+    return bool(standings.size and np.ptp(standings[standings.size]) > 0)
 
 
-def has_chains(subject: Subject) -> bool:
-    return not np.isnan(subject.fit.diagnostics.rhat)
+def has_chains(standings: Standings) -> bool:
+    return not np.isnan(standings.fit.diagnostics.rhat)
 
 
 KINDS = {
     "ranks": Kind(intervals.ranks),
     "effects": Kind(intervals.effects),
-    "estimates": Kind(intervals.estimates, lambda s: not _has_votes(s)),
+    "estimates": Kind(intervals.estimates, lambda s: s.has("estimate")),
     "chances": Kind(intervals.chances, lambda s: s.decision),
-    "funnel": Kind(sizes.funnel, _sizes_differ),
+    "funnel": Kind(sizes.funnel, lambda s: s.fit.has_centre and _sizes_differ(s)),
     "size": Kind(sizes.size, lambda s: s.decision and _sizes_differ(s)),
     "effort": Kind(sizes.effort, _sizes_differ),
     "slopes": Kind(slopes.slopes),
@@ -79,66 +74,61 @@ KINDS = {
     "trace": Kind(checks.trace, has_chains, of_fit=True),
     "predictive": Kind(checks.predictive, lambda s: s.fit.posterior.model.observation, of_fit=True),
 }
-# The checks whose plot is one of their ranking's, and the other results with a single plot.
-CHECKS: dict[type, str] = {Assessors: "leniency", Coverage: "design", Reliability: "reliability"}
-SINGLE: dict[type, tuple[str, Callable[[SubFigure, Any], float]]] = {
-    Comparison: ("rules", answers.rules),
-    Changes: ("changes", answers.changes),
-    StudyResult: ("study", studies.study),
+# Plots of a result's own table. Any other `plot_kind` is a plot of the result's ranking.
+OF_RESULTS: dict[str | None, Callable[[SubFigure, Any], float]] = {
+    "rules": answers.rules,
+    "changes": answers.changes,
+    "study": studies.study,
 }
 
 
-def kinds_for(subject: Subject) -> list[str]:
+def kinds_for(standings: Standings) -> list[str]:
     """The kinds that apply, with the default first."""
-    if subject.fit is None:
+    if standings.ranking is None:
         return ["ranks"]
-    kinds = [name for name, kind in KINDS.items() if kind.applies(subject)]
-    main = {League: "funnel", Survey: "effort"}.get(type(subject.fit.data))
-    if subject.decision and subject.decision.terms.get("on") == "effect":
+    kinds = [name for name, kind in KINDS.items() if kind.applies(standings)]
+    main = family_of(standings.fit.data).plots[0]
+    if standings.decision and standings.decision.terms.get("on") == "effect":
         main = "effects"
     return sorted(kinds, key=lambda name: name != main)
 
 
-def plot(result: Any, kind: str | None, options: dict[str, Any]) -> Plot:
+def plot(result: Result, kind: str | None, options: dict[str, Any]) -> Plot:
     """What `Result.plot` returns."""
-    if own := _kind_of_check(result):
-        return plot(result.ranking, kind or own, options)
-    if single := [entry for family, entry in SINGLE.items() if isinstance(result, family)]:
-        draw = dict(single)[_chosen(kind, [name for name, _ in single])]
+    if draw := OF_RESULTS.get(result.plot_kind):
+        _chosen(kind, [str(result.plot_kind)])
         _checked(draw, options)
         return figure([lambda sheet: draw(sheet, result)])
-    parts = subjects(result)
-    parts = _of_panel(parts, options.pop("panel", None))
+    if result.plot_kind and isinstance(result, Derived):
+        return plot(result.ranking, kind or result.plot_kind, options)
+    parts = _of_panel(result.standings(), options.pop("panel", None))
     name = _chosen(kind, list(dict.fromkeys(k for part in parts for k in kinds_for(part))))
     parts = [part for part in parts if name in kinds_for(part)]
     if KINDS[name].of_fit:
         parts = per_fit(parts)
     if len(parts) > 1 and "units" in options:
         raise InputError("With units, say which panel they are in, with panel.")
-    return plot_subjects(name, parts, **_checked(KINDS[name].draw, options))
+    return plot_standings(name, parts, **_checked(KINDS[name].draw, options))
 
 
-def plot_subjects(kind: str, parts: list[Subject], **options: Any) -> Plot:
+def plot_standings(kind: str, parts: list[Standings], **options: Any) -> Plot:
     drawings: list[Callable[[SubFigure], float]] = [
-        partial(KINDS[kind].draw, subject=part, **options) for part in parts[:MOST_PANELS]
+        partial(KINDS[kind].draw, standings=part, **options) for part in parts[:MOST_PANELS]
     ]
     return figure(drawings + [partial(_more, len(parts))] * (len(parts) > MOST_PANELS))
 
 
-def has_plot(result: Any) -> bool:
-    kind = _kind_of_check(result)
-    return kind is None or any(kind in kinds_for(own) for own in subjects(result.ranking))
+def has_plot(result: Result) -> bool:
+    if result.plot_kind in KINDS and isinstance(result, Derived):
+        return any(result.plot_kind in kinds_for(own) for own in result.ranking.standings())
+    return bool(result.plot_kind or result.standings())
 
 
-def per_fit(parts: list[Subject]) -> list[Subject]:
-    """One subject for each fit: lines that share a pooled fit have it in common."""
+def per_fit(parts: list[Standings]) -> list[Standings]:
+    """One for each fit, since the lines of pooled panels share theirs."""
     shared = len(parts) > 1 and parts[0].fit is parts[1].fit
     pooled = shared or len(getattr(parts[0].fit.data, "panels", ())) > 1
     return [replace(parts[0], panel=None)] if pooled else parts
-
-
-def _kind_of_check(result: Result) -> str | None:
-    return CHECKS.get(type(next(iter(result.values())) if isinstance(result, Mapping) else result))
 
 
 def _more(panels: int, sheet: SubFigure) -> float:
@@ -147,7 +137,7 @@ def _more(panels: int, sheet: SubFigure) -> float:
     return 0.4
 
 
-def _of_panel(parts: list[Subject], panel: object) -> list[Subject]:
+def _of_panel(parts: list[Standings], panel: object) -> list[Standings]:
     if panel is None:
         return parts
     if chosen := [part for part in parts if part.panel == str(panel)]:

@@ -14,9 +14,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from ermodel.arrays import Floats, Ints
+from ermodel.results.standings import Boundary, Standings
+from ermodel.text.wording import panel_name, printable
 from ermodel.views.plots.canvas import INK
-from ermodel.views.subject import Boundary, Subject
-from ermodel.views.text import panel_name, printable
 
 # The palette of Okabe and Ito, which stays distinct under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, RED, PINK, SKY = "#0072B2 #E69F00 #009E73 #D55E00 #CC79A7 #56B4E9".split()  # noqa: SIM905
@@ -118,11 +118,13 @@ def cut(ax: Axes, boundary: Boundary | None, *, upright: bool = True) -> list[Li
     return [key(boundary.label, ls="--", lw=1)]
 
 
-def title(sheet: SubFigure, text: str, subject: Subject | None = None, sound: bool = True) -> None:
+def title(
+    sheet: SubFigure, text: str, standings: Standings | None = None, sound: bool = True
+) -> None:
     """The plot's title, with its panel, and a warning that goes wherever the picture goes."""
-    if subject is not None and subject.panel is not None:
-        text = f"{panel_name(short(subject.panel, 22))}: {text[0].lower()}{text[1:]}"
-    sound = sound and (subject is None or subject.converged)
+    if standings is not None and standings.panel is not None:
+        text = f"{panel_name(short(standings.panel, 22))}: {text[0].lower()}{text[1:]}"
+    sound = sound and (standings is None or standings.converged)
     warning = "" if sound else "\nNOT CONVERGED: do not rely on this"
     sheet.suptitle(text + warning, x=0.012, ha="left", color=INK if sound else RED)
 

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
 from ermodel.arrays import Ints
+from ermodel.results.standings import Standings
 from ermodel.views.plots.marks import GREY, labels, whole_ticks
-from ermodel.views.subject import Subject
 
 NAMED, ZOOMED, MOST_ZOOMED = 50, 30, 42  # rows with names: in a whole table, and in a zoom
 ROW, OVERVIEW = 0.155, 2.0  # inches
@@ -17,10 +17,10 @@ ROW, OVERVIEW = 0.155, 2.0  # inches
 Painter = Callable[[Axes, Ints, Ints, bool], None]
 
 
-def named_places(subject: Subject, units: object) -> Ints:
-    low, high = subject.undecided
+def named_places(standings: Standings, units: object) -> Ints:
+    low, high = standings.undecided
     zoom = int(np.clip(high - low + 5, ZOOMED, MOST_ZOOMED))
-    return subject.choose(units, NAMED if len(subject) <= NAMED else zoom)
+    return standings.choose(units, NAMED if len(standings) <= NAMED else zoom)
 
 
 def in_rows(

@@ -7,20 +7,21 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import NullLocator
 
 from ermodel.arrays import Floats, Ints
+from ermodel.results.families.centred import CentredRanking
+from ermodel.results.standings import Standings
 from ermodel.views.plots import marks, names
 from ermodel.views.plots.canvas import FAINT, INK
 from ermodel.views.plots.intervals import chance_of, direction, rank_intervals
 from ermodel.views.plots.marks import CROWD, SKY, Style, key
-from ermodel.views.subject import Subject
 
 HEIGHT, NAMES = 3.6, 15
 LETTERS = 150  # of names that fit among the points; more go in the margin
 
 
-def funnel(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
-    ax, sizes = sheet.subplots(), subject[str(subject.size)]
-    raw, pooled, count = subject["raw"], subject["estimate"], len(subject)
-    centre = subject.fit.centre()
+def funnel(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
+    ax, sizes = sheet.subplots(), standings[str(standings.size)]
+    raw, pooled, count = standings["raw"], standings["estimate"], len(standings)
+    centre = standings.fit_as(CentredRanking).centre()
     band: Style = {"color": SKY, "alpha": 0.3, "lw": 0}
     ax.fill_between(
         centre["size"],
@@ -32,70 +33,73 @@ def funnel(sheet: SubFigure, subject: Subject, *, units: object = None) -> float
     ax.plot(centre["size"], centre["centre"], color=INK, lw=1.3, zorder=3)
     ax.plot(centre["size"], centre[["range_low", "range_high"]], color=INK, ls=":", lw=1, zorder=3)
 
-    size, named = marks.dot_size(count), _named(subject, units)
+    size, named = marks.dot_size(count), _named(standings, units)
     joined = np.arange(count) if count <= 150 else named
     ax.vlines(sizes[joined], raw[joined], pooled[joined], colors=FAINT, lw=0.8, zorder=1)
     hollow: Style = {"mfc": "none", "mec": "#9a9a9a", "mew": size / 8}
     ax.plot(sizes, raw, "o", ms=0.85 * size, rasterized=count > CROWD, **hollow)
-    marks.dots(ax, sizes[named], raw[named], subject.groups[named], 4.5, mfc="white", mew=1)
-    marks.dots(ax, sizes, pooled, subject.groups, size)
+    marks.dots(ax, sizes[named], raw[named], standings.groups[named], 4.5, mfc="white", mew=1)
+    marks.dots(ax, sizes, pooled, standings.groups, size)
     scale = _log_if_lopsided(ax, raw, pooled)
-    ax.set_ylabel(f"Estimate ({direction(subject)}{scale})")
-    _finish(ax, subject, sizes, pooled, named)
-    marks.title(sheet, f"Raw and pooled values by {subject.size}", subject)
+    ax.set_ylabel(f"Estimate ({direction(standings)}{scale})")
+    _finish(ax, standings, sizes, pooled, named)
+    marks.title(sheet, f"Raw and pooled values by {standings.size}", standings)
     keys = [
-        *(marks.group_keys(subject.groups) or [key("pooled value", marks.BLUE, marker="o", ls="")]),
+        *(
+            marks.group_keys(standings.groups)
+            or [key("pooled value", marks.BLUE, marker="o", ls="")]
+        ),
         key("raw value", marker="o", ls="", ms=4.5, **{**hollow, "mew": 0.8}),
         key("fitted centre", lw=1.3),
         Patch(label="its 90% band", **band),
         key("9 in 10 true values", ls=":", lw=1),
     ]
-    if subject.decision:
+    if standings.decision:
         ax.set_title("Filled marks are pooled values")
     return HEIGHT + 1 + marks.legend(sheet, keys)
 
 
-def size(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
-    ax, sizes = sheet.subplots(), subject[str(subject.size)]
-    chance, what, threshold = chance_of(subject)
-    marks.dots(ax, sizes, chance, subject.groups, marks.dot_size(len(subject)))
-    keys = [*marks.group_keys(subject.groups), *marks.cut(ax, threshold, upright=False)]
+def size(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
+    ax, sizes = sheet.subplots(), standings[str(standings.size)]
+    chance, what, threshold = chance_of(standings)
+    marks.dots(ax, sizes, chance, standings.groups, marks.dot_size(len(standings)))
+    keys = [*marks.group_keys(standings.groups), *marks.cut(ax, threshold, upright=False)]
     ax.set(ylim=(-0.03, 1.03), ylabel=what)
     marks.percentages(ax.yaxis)
-    _finish(ax, subject, sizes, chance, _named(subject, units))
-    marks.title(sheet, f"{what}, by {subject.size}", subject)
+    _finish(ax, standings, sizes, chance, _named(standings, units))
+    marks.title(sheet, f"{what}, by {standings.size}", standings)
     return HEIGHT + 0.85 + marks.legend(sheet, keys)
 
 
-def effort(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
-    ax, count, bars = sheet.subplots(), len(subject), rank_intervals(subject)
-    sizes = subject[str(subject.size)]
+def effort(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
+    ax, count, bars = sheet.subplots(), len(standings), rank_intervals(standings)
+    sizes = standings[str(standings.size)]
     at = _side_by_side(sizes)
     bars.paint(ax, np.arange(count), at, count > 70, upright=True)
     if 70 < count <= CROWD:  # too many for the usual bars, but not for their marks
-        marks.dots(ax, at, subject["er"], subject.groups, 0.8 * marks.dot_size(count))
-    keys = [*bars.keys(), *marks.cut(ax, subject.boundary(), upright=False)]
+        marks.dots(ax, at, standings["er"], standings.groups, 0.8 * marks.dot_size(count))
+    keys = [*bars.keys(), *marks.cut(ax, standings.boundary(), upright=False)]
     ax.set(ylim=(1.02 * count + 0.4, 0.6 - 0.02 * count), ylabel="Expected rank (1 is best)")
     marks.whole_ticks(ax.yaxis, count)
-    _finish(ax, subject, at, subject["er"], _named(subject, units))
+    _finish(ax, standings, at, standings["er"], _named(standings, units))
     if (at != sizes).any():
-        ax.set_title(f"{subject.noun.capitalize()}s of equal {subject.size} stand side by side")
-    marks.title(sheet, f"Rank intervals by {subject.size}", subject)
+        ax.set_title(f"{standings.noun.capitalize()}s of equal {standings.size} stand side by side")
+    marks.title(sheet, f"Rank intervals by {standings.size}", standings)
     return HEIGHT + 1 + marks.legend(sheet, keys)
 
 
-def _named(subject: Subject, units: object) -> Ints:
+def _named(standings: Standings, units: object) -> Ints:
     """All of a short table; else those whom a decision names, if they are few enough."""
-    if units is not None or len(subject) <= NAMES:
-        return subject.choose(units, NAMES)
-    named = np.flatnonzero(np.isin(subject.groups, ["flagged", "shortlisted"]))
+    if units is not None or len(standings) <= NAMES:
+        return standings.choose(units, NAMES)
+    named = np.flatnonzero(np.isin(standings.groups, ["flagged", "shortlisted"]))
     return named if len(named) <= NAMES else named[:0]
 
 
-def _finish(ax: Axes, subject: Subject, x: Floats, y: Floats, named: Ints) -> None:
-    marks.size_axis(ax, subject[str(subject.size)], str(subject.size))
+def _finish(ax: Axes, standings: Standings, x: Floats, y: Floats, named: Ints) -> None:
+    marks.size_axis(ax, standings[str(standings.size)], str(standings.size))
     ax.autoscale_view()
-    texts = marks.labels(subject.names, named, 26)
+    texts = marks.labels(standings.names, named, 26)
     if sum(map(marks.breadth, texts)) > LETTERS:
         names.in_margin(ax, x[named], y[named], texts, HEIGHT)
     else:

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import SubFigure
 from matplotlib.patches import Patch
 
-from ermodel.studies.run import StudyResult
+from ermodel.results.study import StudyResult
 from ermodel.views.plots import marks
 
 # Each study's title, and its main measures with their headings and the methods to show.

@@ -6,6 +6,8 @@ from matplotlib.figure import SubFigure
 
 from ermodel.arrays import Floats, Ints
 from ermodel.results.anonymity import anonymous
+from ermodel.results.families.panel import PanelRanking
+from ermodel.results.standings import Boundary, Standings
 from ermodel.tables import Scale
 from ermodel.text.wording import counted
 from ermodel.views.plots import marks
@@ -13,15 +15,14 @@ from ermodel.views.plots.canvas import INK
 from ermodel.views.plots.intervals import Intervals, direction
 from ermodel.views.plots.marks import CROWD, GREY, Style, key
 from ermodel.views.plots.rows import NAMED, ZOOMED, in_rows, named_places
-from ermodel.views.subject import Boundary, Subject
 
 LARGEST = 110  # square points, for the most votes that agree
 
 
-def votes(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
-    data, shown = subject.fit.data, named_places(subject, units)
+def votes(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
+    data, shown = standings.fit_as(PanelRanking).data, named_places(standings, units)
     place_of = np.full(len(data.units), -1)
-    place_of[subject.table.index] = np.arange(len(subject))
+    place_of[standings.table.index] = np.arange(len(standings))
     cast = np.column_stack([place_of[data.proposal], data.grade])
     piles, counts = np.unique(cast[cast[:, 0] >= 0], axis=0, return_counts=True)
     place, grade = piles[:, 0].astype(int), piles[:, 1]
@@ -32,34 +33,35 @@ def votes(sheet: SubFigure, subject: Subject, *, units: object = None) -> float:
         own = np.isin(place, places)
         y, colours = (
             at[np.searchsorted(places, place[own])],
-            marks.colours(subject.groups[place[own]]),
+            marks.colours(standings.groups[place[own]]),
         )
         if crowded:
             _cloud(ax, grade, y, counts, colours)
         else:
             ax.scatter(grade[own], y, area * counts[own], colours, lw=0, alpha=0.85)
         style: Style = {"ms": 1.5 if crowded else 9, "mew": 1.3, "rasterized": len(places) > CROWD}
-        ax.plot(subject["raw"][places], at, "|", color=INK, **style)
+        ax.plot(standings["raw"][places], at, "|", color=INK, **style)
         grade_axis(ax, data.scale)
         ax.set_xlabel(
-            f"Grade ({'rightmost is best' if data.scale.letters else direction(subject)})"
+            f"Grade ({'rightmost is best' if data.scale.letters else direction(standings)})"
         )
 
-    marks.title(sheet, "The votes", subject)
-    height = in_rows(sheet, subject.names, shown, subject.noun, paint)
+    marks.title(sheet, "The votes", standings)
+    height = in_rows(sheet, standings.names, shown, standings.noun, paint)
     sizes = [
         key(counted(n, "vote"), GREY, marker="o", ls="", mew=0, ms=np.sqrt(area * n))
         for n in sorted({1, most})
     ]
-    groups = marks.group_keys(subject.groups)
+    groups = marks.group_keys(standings.groups)
     for entry in groups:
         entry.set_marker("o")
     average = key("average", marker="|", ls="", mew=1.3, ms=9)
     return height + marks.legend(sheet, [*groups, *sizes, average])
 
 
-def leniency(sheet: SubFigure, subject: Subject, *, anonymise: bool = False) -> float:
-    table = (anonymous(subject.fit) if anonymise else subject.fit).assessors().table
+def leniency(sheet: SubFigure, standings: Standings, *, anonymise: bool = False) -> float:
+    fit = standings.fit_as(PanelRanking)
+    table = (anonymous(fit) if anonymise else fit).assessors().table
     count = len(table)
     names = table["assessor"].tolist()
     mean, *ends = (table[f"leniency{end}"].to_numpy() for end in ("", "_low", "_high"))
@@ -70,7 +72,7 @@ def leniency(sheet: SubFigure, subject: Subject, *, anonymise: bool = False) -> 
         marks.cut(ax, Boundary(0, ""))
         ax.set_xlabel("Leniency (left is harsh, right is kind)")
 
-    marks.title(sheet, "Assessors' leniency", subject)
+    marks.title(sheet, "Assessors' leniency", standings)
     shown = np.arange(count)
     if count > NAMED:
         shown = np.concatenate([shown[: ZOOMED // 2], shown[-ZOOMED // 2 :]])

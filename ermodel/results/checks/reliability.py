@@ -1,23 +1,26 @@
 """How much of a table is signal."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from ermodel.checks.agreement import intraclass_correlation, of_average, usual_readers
 from ermodel.families.panel.pairs import Pairs
-from ermodel.results.check import Check
-from ermodel.results.fit import Fit
+from ermodel.results.checks.base import Check
 from ermodel.tables import Votes
 from ermodel.text.wording import counted
+
+if TYPE_CHECKING:
+    from ermodel.results.ranking import Ranking
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reliability(Check):
     """A row for each measure, with its `value` and `meaning`. Without votes there is no ICC."""
 
-    title = "Reliability"
+    title, plot_kind = "Reliability", "reliability"
 
     rankability: float
     icc: float = np.nan  # of a single vote
@@ -27,9 +30,10 @@ class Reliability(Check):
         return [self._rows.drop(columns="meaning")]
 
 
-def reliability(fit: Fit, rankability: float) -> Reliability:
-    rows = _of_votes(fit.data) if isinstance(fit.data, Votes) else {}
-    noun = fit.data.units.noun
+def reliability(ranking: "Ranking") -> Reliability:
+    """Rankability and, for votes, the ICC, each with a sentence that says what it means."""
+    rows = _of_votes(ranking.data) if isinstance(ranking.data, Votes) else {}
+    noun, rankability = ranking.data.units.noun, ranking.rankability
     rows["rankability"] = (
         rankability,
         f"Rankability is {rankability:.2f}: about {rankability:.0%} of the spread between the "
@@ -40,7 +44,7 @@ def reliability(fit: Fit, rankability: float) -> Reliability:
         [(name, *row) for name, row in rows.items()], columns=["measure", "value", "meaning"]
     )
     values = {name: value for name, (value, _) in rows.items()}
-    return Reliability(fit, table, tuple(dict.fromkeys(table["meaning"])), **values)
+    return Reliability(ranking, table, tuple(dict.fromkeys(table["meaning"])), **values)
 
 
 def _of_votes(votes: Votes) -> dict[str, tuple[float, str]]:

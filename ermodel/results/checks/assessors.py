@@ -1,5 +1,7 @@
 """The table of assessors."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
@@ -8,9 +10,12 @@ from ermodel.checks.draws import clearly_lenient, leniency, thinned
 from ermodel.checks.reversal import reversed_assessors
 from ermodel.families.panel.base import PanelModel
 from ermodel.families.panel.pairs import Pairs, group_means
-from ermodel.results.check import Check
-from ermodel.results.fit import Fit
+from ermodel.results.anonymity import Twins
+from ermodel.results.checks.base import Check
 from ermodel.tables import Votes
+
+if TYPE_CHECKING:
+    from ermodel.results.families.panel import PanelRanking
 
 LENIENCY = ("leniency", "leniency_low", "leniency_high", "sd")
 
@@ -18,11 +23,15 @@ LENIENCY = ("leniency", "leniency_low", "leniency_high", "sd")
 class Assessors(Check):
     """A row for each assessor, kindest first. Only the table holds names; the sentences do not."""
 
-    title = "Assessors"
+    title, plot_kind = "Assessors", "leniency"
+    ranking: "PanelRanking"
+
+    def _twin(self, twins: Twins) -> "Assessors":
+        return twins.of(self.ranking).assessors()
 
 
-def assessors(fit: Fit, votes: Votes) -> Assessors:
-    model = fit.posterior.model
+def assessors(fit: "PanelRanking") -> Assessors:
+    votes, model = fit.data, fit.posterior.model
     if isinstance(model, PanelModel):
         estimates = leniency(drawn["nu"] for drawn in thinned(fit.posterior, len(votes.grade)))
     else:

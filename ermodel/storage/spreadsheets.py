@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from ermodel.text.columns import TWO_DECIMALS
+
 # What a spreadsheet would run as a formula; a plain signed number is harmless.
 # Text that looks guarded already gets one more apostrophe, so no two labels come out alike.
 _FORMULA = re.compile(r"(?!'*[+-]\d+(\.\d+)?$)'*\s*[=+\-@]")
@@ -15,7 +17,6 @@ _INNER_FORMULA = re.compile(r"(?<=[;\t\r\n])(?='*\"*[=+\-@])")
 _GUARDS = re.compile(r"^'+(?=\s*[=+\-@])|(?<=[;\t\r\n])'+(?=\"*[=+\-@])")
 
 WIDEST_COLUMN = 50  # characters
-TWO_DECIMALS = ("er", "pcer", "cost")
 # Pale colours that people with colour blindness can tell apart.
 SHADES = {"funded": "#CDE5F5", "won": "#CDE5F5", "lottery": "#FCE8B8", "reserve": "#FCE8B8"}
 

@@ -3,18 +3,17 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
-from ermodel.results.result import Result
+from ermodel.results.folder import write_results
+from ermodel.results.record import decision_record
+from ermodel.results.result import Derived
+from ermodel.storage.records import Record
 from ermodel.storage.staging import Location
 
-if TYPE_CHECKING:
-    from ermodel.storage.records import Record
 
-
-class Decision(Result):
-    kind: ClassVar[str]  # as the record names it
-    ranking: Any  # a `Ranking`, or `PanelRankings`
+class Decision(Derived):
+    kind: ClassVar[str]  # as the record names it; the report has a template of this name
 
     @property
     @abstractmethod
@@ -22,10 +21,8 @@ class Decision(Result):
         """What was asked for, in plain values."""
 
     @cached_property
-    def record(self) -> "Record":
+    def record(self) -> Record:
         """The decision as canonical JSON. Its `sha256` can be published before any draw."""
-        from ermodel.results.record import decision_record
-
         return decision_record(self)
 
     def write(self, folder: Location, *, anonymise: bool = False) -> None:
@@ -33,8 +30,6 @@ class Decision(Result):
 
         The folder appears whole or not at all. One that holds a record is never overwritten.
         """
-        from ermodel.results.folder import write_results
-
         write_results(folder, self, self.ranking, self.record, anonymise)
 
     def _particulars(self) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The outcome of a lottery."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,17 +8,22 @@ import numpy as np
 import pandas as pd
 
 from ermodel.errors import InputError
-from ermodel.results.decision import Decision
+from ermodel.results.anonymity import Twins, anonymous
+from ermodel.results.decisions.base import Decision
 from ermodel.results.folder import write_tables
 from ermodel.results.record import recorded_table
 from ermodel.results.result import Result
-from ermodel.results.sentences import money, named
+from ermodel.results.standings import Standings
 from ermodel.results.table import info_title
 from ermodel.storage import folder as names
 from ermodel.storage import formats
 from ermodel.storage.fits import is_anonymous
 from ermodel.storage.records import Record, read_record
 from ermodel.storage.staging import Location, located
+from ermodel.tables import Votes
+from ermodel.tables.people import People
+from ermodel.text.notes import Note
+from ermodel.text.wording import money, named
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,7 +33,9 @@ class Draw(Result):
     record: Record
     decision_record: Record
     decision: Decision | None = None
-    _data: Any = None  # without a decision: those of the folder's fit, for titles and the like
+    _data: Any = None  # without a decision: the data of the folder's fit, for the `info` columns
+
+    title = "Outcome of the lottery"
 
     @property
     def public_seed(self) -> str:
@@ -58,23 +65,42 @@ class Draw(Result):
         ]
 
     @property
-    def findings(self) -> list[str]:
+    def notes(self) -> list[Note]:
         decision, sentences = self.decision_record.content, []
         for line, drawn in zip(decision["lines"], self._drawn["lines"], strict=True):
             panel = f"Panel {line['panel']}: " if line["panel"] else ""
             sentences += [panel + sentence for sentence in _line_sentences(line, drawn)]
         sentences += named("Not ranked, for lack of data", decision["not_ranked"])
-        if not decision["converged"]:
-            sentences.append("NOT CONVERGED: the decision rests on a fit that did not converge.")
-        return sentences
+        return [*map(Note, sentences), *(Note(line, "unconverged") for line in self.warnings)]
+
+    @property
+    def warnings(self) -> list[str]:
+        converged = self.decision_record.content["converged"]
+        return (
+            []
+            if converged
+            else ["NOT CONVERGED: the decision rests on a fit that did not converge."]
+        )
+
+    def standings(self) -> list[Standings]:
+        table, found = self.table, []
+        decided = self.decision.standings() if self.decision is not None else []
+        for number, line in enumerate(self.decision_record.content["lines"]):
+            part = table[table["panel"] == line["panel"]] if line["panel"] else table
+            groups = part["outcome"].to_numpy(dtype=str)
+            awards = int(np.isin(groups, ["funded", "won"]).sum())
+            alone = Standings(part, groups, panel=line["panel"], focus=awards)
+            order = part["draw_order"].fillna(0).tolist()
+            found.append(
+                replace(decided[number] if decided else alone, groups=groups, draw_order=order)
+            )
+        return found
 
     def write(self, folder: Location, *, anonymise: bool = False) -> None:
         """Add the draw to its decision's results folder, which is written first if need be.
 
         A folder that was written with `anonymise` stays anonymous.
         """
-        from ermodel.results.anonymity import anonymous
-
         into = located(folder)
         if self.decision is not None and not names.holds_record(into):
             self.decision.write(into, anonymise=anonymise)
@@ -86,6 +112,15 @@ class Draw(Result):
             raise InputError(f"{into} names assessors already. Name a new folder to anonymise.")
         with names.adding_draw(into, self.record.data) as new:
             write_tables(shown, new / names.OUTCOME, new / names.OUTCOME_WORKBOOK, [])
+
+    def _twin(self, twins: Twins) -> "Draw":
+        if self.decision is not None:
+            twin = twins.of(self.decision)
+            return self if twin is self.decision else replace(self, decision=twin)
+        if not isinstance(self._data, Votes):
+            return self
+        nameless = dict.fromkeys(self._data.assessors, "")
+        return replace(self, _data=People(self._data).anonymous(nameless))
 
     @cached_property
     def _drawn(self) -> dict[str, Any]:

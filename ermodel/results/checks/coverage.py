@@ -1,15 +1,19 @@
 """The design of a call: who read what."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
 from ermodel.checks.agreement import usual_readers
 from ermodel.families.panel.pairs import Pairs
-from ermodel.results.check import Check
-from ermodel.results.fit import Fit
-from ermodel.tables import Votes
+from ermodel.results.anonymity import Twins
+from ermodel.results.checks.base import Check
 from ermodel.tables.connections import linked_sets, unconnected_note
 from ermodel.text.wording import counted, listing
+
+if TYPE_CHECKING:
+    from ermodel.results.families.panel import PanelRanking
 
 
 class Coverage(Check):
@@ -19,7 +23,8 @@ class Coverage(Check):
     other proposals. Group 1 is the largest.
     """
 
-    title = "Design"
+    title, plot_kind = "Design", "design"
+    ranking: "PanelRanking"
 
     @property
     def groups(self) -> pd.DataFrame:
@@ -33,9 +38,13 @@ class Coverage(Check):
         several = 1 < self._rows["linked_group"].max() < len(self._rows)
         return [self.groups, few] if several else [few]
 
+    def _twin(self, twins: Twins) -> "Coverage":
+        return twins.of(self.ranking).design()
 
-def coverage(fit: Fit, votes: Votes) -> Coverage:
-    pairs = Pairs(votes)
+
+def design(ranking: "PanelRanking") -> Coverage:
+    """The groups of proposals with no assessor in common, and the proposals with few votes."""
+    votes, pairs = ranking.data, Pairs(ranking.data)
     readers, usual = np.bincount(pairs.proposal), usual_readers(pairs)
     most = max(1, usual // 2)
     table = votes.units.labels.assign(
@@ -60,4 +69,4 @@ def coverage(fit: Fit, votes: Votes) -> Coverage:
     )
     unranked = len(votes.units.unranked)
     none = [f"With no vote, and so not ranked: {counted(unranked, 'proposal')}."] * bool(unranked)
-    return Coverage(fit, table, (*links, counts, thin, *none))
+    return Coverage(ranking, table, (*links, counts, thin, *none))

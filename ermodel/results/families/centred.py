@@ -1,43 +1,36 @@
 """The centre and spread that a league or a survey was fitted with."""
 
-from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.errors import InputError
-from ermodel.families.league.hierarchy import MIXED, Hierarchy
+from ermodel.families.league.hierarchy import Hierarchy
 from ermodel.families.league.population import Population
-from ermodel.families.league.spec import LeagueSpec, check_sizes
 from ermodel.ranks.measures import rankability
-from ermodel.results.fit import Fit
-from ermodel.sampling.posterior import PARAMETER_STREAM, sample
-from ermodel.tables import League
+from ermodel.results.ranking import Ranking
+from ermodel.sampling.posterior import PARAMETER_STREAM
 
 POINTS = 50  # at which the centre is given, unless the user names sizes
 ENDS = {"": 0.5, "_low": 0.05, "_high": 0.95}
 
 
-class Centres(Fit):
-    """The part of a `Ranking` that shows a league's fitted centre and spread."""
+class CentredRanking(Ranking):
+    """Units that were pooled towards a fitted centre."""
 
-    @property
-    def has_centre(self) -> bool:
-        """Whether this is a league or a survey, which the methods here are for."""
-        return isinstance(self.posterior.model, Hierarchy)
+    has_centre = True
 
     @property
     def depends_on_size(self) -> bool:
-        """Whether the fitted centre changes with size."""
-        return self.has_centre and self._hierarchy().matrix.depends_on_size
+        return self._hierarchy.matrix.depends_on_size
 
     @property
     def background(self) -> list[str]:
         *described, diagnostics = super().background
-        return [*described, *(self._fitted if self.has_centre else []), diagnostics]
+        return [*described, *self._fitted, diagnostics]
 
     def centre(self, sizes: Any = None) -> pd.DataFrame:
         """The fitted centre and spread at each size, by default across the table's range.
@@ -46,7 +39,7 @@ class Centres(Fit):
         a median with its 90% interval. Nine in ten true values at that size lie between
         `range_low` and `range_high`.
         """
-        model, sizes = self._hierarchy(), self._sizes(sizes)
+        model, sizes = self._hierarchy, self._sizes(sizes)
         z = model.data.size_scale(np.nan_to_num(sizes, nan=1))
         prior = self._population.at(model.matrix.at(z))
         mean, tau = np.broadcast_arrays(prior.mean, prior.tau)
@@ -59,7 +52,7 @@ class Centres(Fit):
     @property
     def coefficients(self) -> pd.DataFrame:
         """β, τ and any δ or scatter, on the scale of `effect`: medians with 90% intervals."""
-        terms, population = self._hierarchy().coords["term"], self._population
+        terms, population = self._hierarchy.coords["term"], self._population
         others = {n: v for n, v in vars(population).items() if n != "beta" and v is not None}
         draws = np.hstack([population.beta, *others.values()])
         return pd.DataFrame(_summary("value", draws), index=[*terms, *others])
@@ -67,7 +60,7 @@ class Centres(Fit):
     @property
     def rankability(self) -> float:
         """The share of the spread about the centre that is real: τ² / (τ² + median noise²)."""
-        model = self._hierarchy()
+        model = self._hierarchy
         draws = vars(self._population).values()
         typical = Population(*(v if v is None else np.median(v, 0, keepdims=True) for v in draws))
         if not typical.tau.any():
@@ -77,29 +70,10 @@ class Centres(Fit):
             float(np.median(prior.tau)) ** 2, model.likelihood.sampling_variances(prior)
         )
 
-    @property
-    def akaike_weights(self) -> dict[str, float]:
-        """The weights of the line and the quadratic, whichever centre was fitted."""
-        model, (spec, data) = self._hierarchy(), self._league()
-        if "curvature" not in model.matrix.names:
-            check_sizes(data, "Weighing the line against the quadratic", 3)
-            model = spec.with_centre("mixture").build(data)
-        return dict(zip(MIXED, model.akaike.tolist(), strict=True))
-
-    @cached_property
-    def under_constant_centre(self) -> Self | None:
-        """The same table fitted with a constant centre; None unless this one depends on size."""
-        if not self.depends_on_size:
-            return None
-        spec, data = self._league()
-        spec = spec.with_centre("constant")
-        posterior = sample(spec.build(data), replace(self.settings, initial_values=()))
-        return type(self)(data, spec, posterior)
-
     @cached_property
     def _fitted(self) -> list[str]:
         """The centre and the spread in sentences."""
-        model, ends = self._hierarchy(), self.centre().iloc[[0, -1]]
+        model, ends = self._hierarchy, self.centre().iloc[[0, -1]]
         lines = [
             f"Centre: {_figures(ends, 'centre', self.depends_on_size)}.",
             f"Spread of the effects: {_figures(ends, 'spread', model.data.widening)}.",
@@ -111,30 +85,24 @@ class Centres(Fit):
         return lines
 
     def _why_all_alike(self) -> str | None:
-        model, noun = self.posterior.model, self.data.units.noun
-        if np.ptp(model.classes) == 0:
-            return f"all {noun}s tie"
-        if isinstance(model, Hierarchy) and model.no_spread:
-            by_size = self.depends_on_size and not model.matrix.in_tau.any()
-            rest = "size alone would decide" if by_size else f"all {noun}s tie"
-            return f"the spread between {noun}s is estimated as zero, so {rest}"
-        return None
+        model, noun = self._hierarchy, self.data.units.noun
+        if (tied := super()._why_all_alike()) or not model.no_spread:
+            return tied
+        by_size = self.depends_on_size and not model.matrix.in_tau.any()
+        rest = "size alone would decide" if by_size else f"all {noun}s tie"
+        return f"the spread between {noun}s is estimated as zero, so {rest}"
+
+    def _exact_effects(self) -> Floats | None:
+        return self._hierarchy.exact_effects
 
     @cached_property
     def _population(self) -> Population:
         sampled = self.posterior.chains.run.flat()
-        return self._hierarchy().population(sampled, self.settings.rng(PARAMETER_STREAM))
+        return self._hierarchy.population(sampled, self.settings.rng(PARAMETER_STREAM))
 
+    @property
     def _hierarchy(self) -> Hierarchy:
-        model = self.posterior.model
-        if not isinstance(model, Hierarchy):
-            raise InputError("Only fit_league and fit_sites fit a centre and a spread.")
-        return model
-
-    def _league(self) -> tuple[LeagueSpec, League]:
-        if not (isinstance(self.spec, LeagueSpec) and isinstance(self.data, League)):
-            raise InputError("Only fit_league fits a centre that depends on size.")
-        return self.spec, self.data
+        return cast(Hierarchy, self.posterior.model)
 
     def _sizes(self, given: Any) -> Floats:
         if given is None:
@@ -145,6 +113,10 @@ class Centres(Fit):
         if not (len(sizes) and (np.isfinite(sizes) & (sizes > 0)).all()):
             raise InputError(f"sizes must be numbers above zero, not {given!r}.")
         return sizes
+
+
+class SitesRanking(CentredRanking):
+    """Survey sites ranked by their counts. Their centre is constant."""
 
 
 def _summary(name: str, draws: Floats) -> Arrays:

@@ -1,17 +1,12 @@
 """A funding decision in plain sentences."""
 
-from collections.abc import Collection
 from fractions import Fraction
 
 import numpy as np
 
 from ermodel.decisions.contests import Contest
 from ermodel.decisions.rules import Rule, Settled
-from ermodel.text.wording import counted
-
-
-def money(amount: Fraction | float) -> str:
-    return f"{float(amount):,.15g}"
+from ermodel.text.wording import counted, money, named
 
 
 def funding_sentences(
@@ -28,7 +23,7 @@ def funding_sentences(
         *_groups(contest, rule, settled, noun),
         *_rule(rule),
         *set_aside(contest),
-        _settling(rule, settled, noun),
+        *_borderline(rule, settled, noun),
     ]
 
 
@@ -42,10 +37,6 @@ def set_aside(contest: Contest) -> list[str]:
         *named("Withdrawn, and left out of the ranks", contest.withdrawn),
         *named("Reinstated, after an earlier decision set them aside", contest.reinstated),
     ]
-
-
-def named(what: str, names: Collection[str]) -> list[str]:
-    return [f"{what}: {', '.join(names)}."] if names else []
 
 
 def _groups(contest: Contest, rule: Rule, settled: Settled, noun: str) -> list[str]:
@@ -94,16 +85,10 @@ def _rule(rule: Rule) -> list[str]:
     return [f"Rule: {rule.rule}, on {100 * rule.interval:g}% intervals of the {rule.on}s."]
 
 
-def _settling(rule: Rule, settled: Settled, noun: str) -> str:
-    borderline, draws = (
-        settled.groups.borderline.sum(),
-        f"after {settled.approximation.ranks.draws:,} draws",
-    )
-    if not borderline:
-        return f"Settled {draws}."
+def _borderline(rule: Rule, settled: Settled, noun: str) -> list[str]:
+    if not (count := settled.groups.borderline.sum()):
+        return []
+    who = counted(count, noun)
     if rule.rule == "interval":
-        return (
-            f"{counted(borderline, noun)} still too close to call {draws}: "
-            "marked borderline, and in the lottery."
-        )
-    return f"The chance of {counted(borderline, noun)} is still unsure {draws}: marked borderline."
+        return [f"{who} still too close to call: marked borderline, and in the lottery."]
+    return [f"The chance of {who} is still unsure: marked borderline."]

@@ -9,50 +9,53 @@ import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Arrays, Ints
-from ermodel.decisions.contests import Contest, Offer, everyone
+from ermodel.decisions.contests import Contest, everyone
 from ermodel.decisions.rules import Rule, Settled, fund_budget, fund_places
-from ermodel.errors import InputError
+from ermodel.results.anonymity import Twins
 from ermodel.results.by_panel import ByPanel
-from ermodel.results.decision import Decision
-from ermodel.results.doubts import Moves, doubts
-from ermodel.results.fit import Fit
+from ermodel.results.decisions.base import Decision
+from ermodel.results.decisions.draw import Draw
+from ermodel.results.decisions.sentences import funding_sentences
+from ermodel.results.doubts import Moves
+from ermodel.results.precision import precision
 from ermodel.results.record import significant
-from ermodel.results.sentences import funding_sentences
+from ermodel.results.standings import Boundary, Standings
+from ermodel.storage.draws import draw_record
 from ermodel.tables import Units
+from ermodel.text.notes import Note
+from ermodel.text.wording import counted
 
 if TYPE_CHECKING:
-    from ermodel.results.draw import Draw
+    from ermodel.results.families.separate import AnyRanking
+    from ermodel.results.ranking import Ranking
 
 
-class Award(Decision):
+class Allocation(Decision):
     """A decision that may leave some places to a lottery."""
 
-    kind = "funding"
+    kind, title = "funding", "Funding decision"
 
-    def draw(self, public_seed: str) -> "Draw":
+    def draw(self, public_seed: str) -> Draw:
         """Hold the lottery. The record's hash and the seed fix the winners and the reserve list.
 
         Publish `record.sha256` first, and take a seed that nobody could know at that time.
         """
-        from ermodel.results.draw import Draw
-        from ermodel.storage.draws import draw_record
-
         return Draw(draw_record(self.record, public_seed), self.record, self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Funding(Award):
+class Funding(Allocation):
     """Each unit's group and chance of funding.
 
-    The rank measures in the table are those of the draws that settled the decision, so they
-    agree with its groups. They may differ from the ranking's within Monte Carlo error.
+    The rank measures in the table are those that settled the decision, so they agree with its
+    groups. They may differ from the ranking's within the numerical error.
     """
 
-    ranking: Fit
+    ranking: "Ranking"
     _rows: Ints
     _contest: Contest
     _rule: Rule
-    _cost: object  # as given for the whole call, whose other panels may have the budget
+    _cost: object  # the option `cost`, which a panel with places gets too if another has a budget
     _settled: Settled
     _without_reversed: Moves | None = None
 
@@ -97,7 +100,7 @@ class Funding(Award):
 
     @property
     def draws(self) -> int:
-        """How many draws it took to settle."""
+        """How many sets of effects were simulated to settle it."""
         return self._settled.approximation.ranks.draws
 
     @property
@@ -106,15 +109,28 @@ class Funding(Award):
         return self._settled.chance_error
 
     @property
-    def background(self) -> list[str]:
-        return self.ranking.background
-
-    @property
-    def findings(self) -> list[str]:
-        diagnostics, noun = self.ranking.diagnostics, self.ranking.data.units.noun
+    def notes(self) -> list[Note]:
+        noun = self.ranking.data.units.noun
         sentences = funding_sentences(self._contest, self._rule, self._settled, self.line, noun)
-        sentences += doubts(self.ranking.data, self._without_reversed)
-        return sentences if diagnostics.converged else [*sentences, str(diagnostics)]
+        return [
+            *map(Note, sentences),
+            precision(self._settled.approximation, self.places),
+            *map(Note, self.ranking._doubts(self._without_reversed)),
+            *(Note(line, "unconverged") for line in self.warnings),
+        ]
+
+    def standings(self) -> list[Standings]:
+        table, rule, places = self._table, self._rule, self.places
+        boundaries = {
+            "rank": Boundary(places + 0.5, f"edge of {counted(places, 'place')}"),
+            "effect": Boundary(np.sort(table["effect"])[-places], f"effect in place {places:,}"),
+        }
+        if rule.rule == "interval":
+            boundaries[rule.on] = Boundary(self.line, "funding line")
+        groups, settled = table["group"].to_numpy(dtype=str), self._settled.approximation
+        shown = table, groups, self.ranking, self, self.panel, settled
+        cuts, widths = boundaries if places else {}, {str(rule.on): rule.interval}
+        return [Standings(*shown, focus=places, count=places, boundaries=cuts, widths=widths)]
 
     @cached_property
     def _table(self) -> pd.DataFrame:
@@ -128,7 +144,8 @@ class Funding(Award):
             "borderline": groups.borderline,
         }
         table = self.ranking.tabulate(self._rows, ranks, outcome)
-        # A panel with places only reserves the name, so that `info` is named alike in every panel.
+        # A panel with places has no costs. It held the name until now, so that a column "cost" of
+        # `info` is renamed in the same way as in the panels with a budget.
         return table.drop(columns="cost") if "cost" in outcome and self.budget is None else table
 
     def _particulars(self) -> dict[str, Any]:
@@ -157,10 +174,10 @@ class Funding(Award):
         }
 
 
-class PanelFunding(ByPanel[Funding], Award):
+class PanelFunding(Allocation, ByPanel[Funding]):
     """A `Funding` for each panel, with one record and one draw for all of them."""
 
-    def __init__(self, ranking: Any, decisions: list[Funding]) -> None:
+    def __init__(self, ranking: "AnyRanking", decisions: list[Funding]) -> None:
         super().__init__({str(decision.panel): decision for decision in decisions})
         self.ranking = ranking
 
@@ -180,18 +197,11 @@ class PanelFunding(ByPanel[Funding], Award):
     def _particulars(self) -> dict[str, Any]:
         return {"lines": [part._line_record(self.ranking.data.units) for part in self.values()]}
 
-
-def check_terms(offer: Offer, rule: Rule) -> None:
-    if offer.budget is not None and rule.rule != "interval":
-        raise InputError(
-            f"The rule {rule.rule} shares out places, not money. Use the rule interval with a "
-            "budget, or give places (--fund)."
-        )
-    if offer.budget is None and rule.skip_to_cheaper:
-        raise InputError("skip_to_cheaper (--skip-to-cheaper) needs a budget (--budget).")
+    def _twin(self, twins: Twins) -> "PanelFunding":
+        return PanelFunding(twins.of(self.ranking), list(map(twins.of, self.values())))
 
 
-def decide(contest: Contest, fit: Fit, rows: Ints, rule: Rule, cost: object) -> Funding:
+def decide(contest: Contest, fit: "Ranking", rows: Ints, rule: Rule, cost: object) -> Funding:
     approximations = fit.approximations.among(rows)
     if contest.budget is None:
         settled = fund_places(approximations, contest.places_left, rule)

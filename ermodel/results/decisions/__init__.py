@@ -1,0 +1,1 @@
+"""Each decision as users hold it, with the method of a ranking that makes it."""

@@ -1,0 +1,43 @@
+"""The ranking of a grant call."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from ermodel.results.anonymity import Twins
+from ermodel.results.checks.assessors import Assessors, assessors
+from ermodel.results.checks.coverage import design
+from ermodel.results.checks.robustness import influence, sensitivity
+from ermodel.results.doubts import Moves, doubts
+from ermodel.results.ranking import Ranking
+from ermodel.results.table import info_title, split_info
+from ermodel.tables import Votes
+
+
+class PanelRanking(Ranking):
+    """Proposals ranked by their votes, with the checks that a panel chair asks for."""
+
+    data: Votes
+
+    design = design
+    influence = influence
+    sensitivity = sensitivity
+
+    def assessors(self) -> Assessors:
+        """Each assessor's votes, mean grade and leniency, and how far they stray from the rest."""
+        return self._assessors
+
+    @cached_property
+    def _assessors(self) -> Assessors:
+        return assessors(self)
+
+    def _doubts(self, moves: Moves | None = None) -> list[str]:
+        return doubts(self.data, moves)
+
+    def _twin(self, twins: Twins) -> "PanelRanking":
+        twin = replace(self, data=twins.votes(self))
+        table = split_info(self._table, self.data.units)[0].copy()
+        for name, column in twin.data.units.info.items():
+            table[info_title(name, table)] = column.to_numpy()[table.index]
+        # The figures are not computed again, since a loaded fit shows those that were saved.
+        vars(twin).update(_table=table, _columns=self._columns, approximations=self.approximations)
+        return twin

@@ -1,0 +1,26 @@
+"""How precise a result's figures are, in a sentence."""
+
+import numpy as np
+
+from ermodel.arrays import Floats
+from ermodel.ranks.approximations import Approximation
+from ermodel.text.notes import Note
+
+SMALLEST = 0.001  # a smaller error is stated as this
+
+
+def precision(closest: Approximation, top: int | None = None) -> Note:
+    """Of the expected ranks and, for a decision, of the chances of being in the `top`."""
+    ranks = closest.ranks
+    errors = f"{_largest(ranks.error)} in an expected rank"
+    if top is not None:
+        errors += f" and {_largest(ranks.at_most(top, 1) - ranks.at_most(top))} in a chance"
+    if closest.source.stream.seeded:
+        source = "The figures come from a random simulation."
+    else:
+        source = "The result follows from the data alone, whatever the seed."
+    return Note(f"{source} The numerical standard error is at most {errors}.", "precision")
+
+
+def _largest(errors: Floats) -> str:
+    return np.format_float_positional(errors.max(initial=SMALLEST), 2, fractional=False, trim="-")

@@ -1,0 +1,78 @@
+"""The one registry of table columns: what each is called, how it is written, and what it means."""
+
+from dataclasses import dataclass
+
+PERCENT, WORDS = "{:.1%}", "{!s}"
+MEASURED = ""  # values on the user's scale, whose decimals depend on their size
+
+
+@dataclass(frozen=True)
+class Style:
+    title: str  # for readers who do not know the column's name
+    form: str = WORDS
+    meaning: str = ""  # for the glossary; {count} is how many the top or the bottom holds
+    ends: tuple[str, ...] = ()  # the two columns that are shown together as this range
+
+
+# The columns that are shown of a table of units, in the order of the report.
+COLUMNS = {
+    "panel": Style("Panel"),
+    "outcome": Style("Outcome"),
+    "draw_order": Style("Order drawn", "{}"),
+    "group": Style("Group"),
+    "chance": Style(
+        "Chance of funding", PERCENT, "the chance that the decision gives, before any draw"
+    ),
+    "cost": Style("Cost", "{:,.15g}"),
+    "p_top": Style("Chance in top", PERCENT, "the chance of truly being among the best {count}"),
+    "p_bottom": Style(
+        "Chance in bottom", PERCENT, "the chance of truly being among the worst {count}"
+    ),
+    "er": Style(
+        "Expected rank", "{:,.2f}", "the average of the ranks that the data allow; 1 is best"
+    ),
+    "50% ranks": Style(
+        "50% interval", "{}", "holds the true rank at least half the time", ("rank_q25", "rank_q75")
+    ),
+    "90% ranks": Style(
+        "90% interval",
+        "{}",
+        "holds the true rank at least nine times in ten",
+        ("rank_q05", "rank_q95"),
+    ),
+    "estimate": Style("Estimate", MEASURED, "the best guess at the true value, allowing for noise"),
+    "90% interval": Style(
+        "Estimate's 90% interval", MEASURED, "", ("estimate_low", "estimate_high")
+    ),
+    "raw": Style("Raw value", MEASURED, "what the data show, before any model"),
+    "votes": Style("Votes", "{:,}"),
+    "size": Style("Size", "{:,.8g}"),
+    "effort": Style("Effort", "{:,.8g}"),
+}
+# Those that the terminal and Jupyter show, which go from the data to the outcome.
+PRINTED = (
+    *("panel", "votes", "size", "effort", "raw", "estimate", "er", "50% ranks", "90% ranks"),
+    *("p_top", "p_bottom", "cost", "group", "chance", "outcome", "draw_order"),
+)
+TWO_DECIMALS = ("er", "pcer", "cost")  # in the workbook
+# Yes-or-no columns, which are shown by name on the rows where they hold, with any meaning.
+MARKS = {
+    "flagged": "",
+    "shortlisted": "",
+    "borderline": "borderline means that the simulation could not settle it",
+    "rests_on_size": "rests on size means that the flag depends on how units of like size did",
+}
+# The columns of the report's other tables.
+FIGURES = {
+    "mean": Style("Mean", "{:#.3g}"),
+    "sd": Style("SD", "{:#.3g}"),
+    "rhat": Style("R-hat", "{:.3f}"),
+    "ess_bulk": Style("Bulk ESS", "{:,.0f}"),
+    "ess_tail": Style("Tail ESS", "{:,.0f}"),
+    "mcse": Style("MCSE", "{:.2g}"),
+    "action": Style("Round"),
+    "draws": Style("Length of each chain", "{:,}"),
+    "value": Style("Median", "{:#.3g}"),
+    "value_low": Style("5%", "{:#.3g}"),
+    "value_high": Style("95%", "{:#.3g}"),
+}

@@ -1,0 +1,22 @@
+"""A sentence with a kind, so that a view can choose and place it without reading its words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ermodel.text.wording import listing
+
+# A verdict names those whom a decision picks out, and precision states the numerical error.
+Kind = Literal["finding", "verdict", "precision", "unconverged"]
+
+
+@dataclass(frozen=True)
+class Note:
+    """`text` is a whole sentence on its own. Any `names` are listed after it."""
+
+    text: str
+    kind: Kind = "finding"
+    names: Sequence[str] = ()
+
+    def __str__(self) -> str:
+        return f"{self.text[:-1]}: {listing(self.names, 20)}." if self.names else self.text
