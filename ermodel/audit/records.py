@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 from typing import Any
 
+from ermodel.audit.policy import SIMULATION_ERRORS, policy_inconsistencies, terms_inconsistencies
 from ermodel.decisions.aside import full_names
 from ermodel.decisions.budget import in_coins
 from ermodel.decisions.chances import exact
@@ -18,7 +20,6 @@ from ermodel.storage.records import Record
 from ermodel.text.wording import quoted
 
 ROUNDING = 1e-9  # of a chance in a record
-SIMULATION_ERRORS = 8  # between two simulations; another NumPy may draw other orders
 
 
 def hash_differences(decision: Record, stated: Mapping[str, str]) -> Iterator[str]:
@@ -38,14 +39,25 @@ def inconsistencies(decision: Entry) -> Iterator[str]:
             yield f"In {DECISION}, the label {unit['label']!r} has the name {unit['name']!r}."
     if decision["kind"] == "funding":
         for line, units in lines_of(decision):
-            yield from _wrong_chances(line, units, decision["terms"])
+            yield from _line_inconsistencies(line, units, decision["terms"])
+        yield from terms_inconsistencies(decision)
         if decision.get("pool_sha256") not in (None, pool_sha256(decision["units"])):
             yield f"In {DECISION}, pool_sha256 is not that of the lottery group."
 
 
-def _wrong_chances(line: Entry, units: list[Entry], terms: Entry) -> Iterator[str]:
-    pool, left = list(filter(in_pool, units)), left_for_lottery(line, units)
+def _line_inconsistencies(line: Entry, units: list[Entry], terms: Entry) -> Iterator[str]:
     where = f"In {DECISION}" + (f", panel {line['panel']}" if line["panel"] else "")
+    if "walk" in line:  # the rule's own groups are those from before the policy
+        before = [u | {"group": u["group_before"], "chance": u["chance_before"]} for u in units]
+    yield from _wrong_chances(line, before if "walk" in line else units, terms, where)
+    for problem in policy_inconsistencies(line, units, terms):
+        yield f"{where}, {problem}"
+
+
+def _wrong_chances(line: Entry, units: list[Entry], terms: Entry, where: str) -> Iterator[str]:
+    pool, left = list(filter(in_pool, units)), left_for_lottery(line, units)
+    if line["budget"] is None:  # there may be fewer eligible proposals than places
+        left = min(left, Fraction(sum(unit["group"] in ("lottery", "rejected") for unit in units)))
     due, slack = [unit["chance"] for unit in pool], ROUNDING
     if left < 0:
         yield f"{where}, more is funded than there is to give."

@@ -1,6 +1,6 @@
 """What is on offer at each funding line, and who competes for it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
@@ -12,6 +12,11 @@ from ermodel.arrays import Bools, Ints
 from ermodel.decisions.aside import SetAside, full_names
 from ermodel.decisions.chances import exact
 from ermodel.decisions.places import Places, amount_of, by_panel, count_places, names_panels
+from ermodel.decisions.policy import entrants
+from ermodel.decisions.policy.entrants import Values
+from ermodel.decisions.policy.file import Terms
+from ermodel.decisions.policy.quotas import Quotas
+from ermodel.decisions.policy.terms import Policy
 from ermodel.errors import InputError
 from ermodel.tables import Units
 from ermodel.text.wording import counted, option, quote, quoted
@@ -31,10 +36,30 @@ class Contest:
     budget: Fraction | None = None
     costs: list[Fraction] = field(default_factory=list)
     reinstated: tuple[str, ...] = ()
+    policy: Policy = field(default_factory=Policy)
+    terms: Terms | None = None
+    ineligible: dict[str, str] = field(default_factory=dict)  # each with the reason
+    names: Sequence[str] = ()  # of the whole call, which `rows` points into
+    values: Mapping[str, Values] = field(default_factory=dict)  # in the policy's columns, by name
+    unknown_values: tuple[str, ...] = ()  # sentences on those that no proposal has
 
     @property
     def places_left(self) -> int:
-        return (self.places or 0) - len(self.prefunded)
+        """Those that the prefunded leave, as far as there are eligible proposals for them."""
+        return min((self.places or 0) - len(self.prefunded), len(self.rows))
+
+    @property
+    def applicants(self) -> int:
+        """All that a percentage counts."""
+        return len(self.rows) + len(self.prefunded) + len(self.ineligible)
+
+    def quotas(self) -> Quotas:
+        one, costs = Fraction(1), self.costs or [Fraction(1)] * len(self.rows)
+        values = [self.values[self.names[row]] for row in self.rows]
+        paid = [(self.values[n], one if c is None else c) for n, c in self.prefunded.items()]
+        total = Fraction(self.places or 0) if self.budget is None else self.budget
+        competing = list(zip(values, costs, strict=True))
+        return Quotas(self.policy, self.panel, competing, paid, total, self.budget is not None)
 
     @property
     def money_left(self) -> Fraction:
@@ -52,6 +77,8 @@ class Offer:
     prefunded: object = ()
     per_panel: bool = False
     reinstate: object = ()
+    policy: Policy = field(default_factory=Policy)
+    terms: Terms | None = None  # the file that the options came from
 
     def __post_init__(self) -> None:
         if self.per_panel not in (True, False):
@@ -101,6 +128,13 @@ class Call:
         self.reinstated = np.isin(rows, self.all.find(offer.reinstate))
         if earlier != SetAside() or self.reinstated.any():
             self._carry_over(earlier)
+        self.policy, self.terms = offer.policy, offer.terms
+        values = entrants.values_of(units, self.policy)
+        self.values = dict(zip(self.names[self.ranked], values, strict=True))
+        # Published terms were written before anyone applied, and cannot be changed to suit.
+        self.unknown_values = tuple(entrants.unknown_values(self.policy, values))
+        if self.unknown_values and self.terms is None:
+            raise InputError(f"{self.unknown_values[0]} Mend the value, or leave it out.")
 
     def _carry_over(self, earlier: SetAside) -> None:
         """Those set aside earlier stay so, unless this decision names them."""
@@ -117,10 +151,29 @@ class Call:
     def contest(self, panel: str | None, places: Any, budget: Any) -> Contest:
         inside = (self.all.labels["panel"] == panel).to_numpy() if panel else True
         try:
-            contest = self._contest(panel, inside, places, budget)
+            contest = self._under_policy(self._contest(panel, inside, places, budget))
         except InputError as error:
             raise InputError(f"Panel {panel}: {error}" if panel else str(error)) from None
         return replace(contest, reinstated=tuple(self.names[self.reinstated & inside]))
+
+    def _under_policy(self, contest: Contest) -> Contest:
+        if self.policy.walks and (unread := contest.prefunded.keys() - self.values.keys()):
+            raise InputError(
+                f"{quoted(sorted(unread))} has no votes, so its columns were not read and the "
+                f"policy cannot count it. Allow for it in the terms, and {option('withdraw')} it."
+            )
+        if self.policy.walks:
+            named = [*self.names[contest.rows], *contest.prefunded]
+            entrants.check_values(self.policy, {name: self.values[name] for name in named})
+        self.policy.check_sizes(contest.panel)
+        return replace(
+            contest,
+            policy=self.policy,
+            terms=self.terms,
+            names=self.names.tolist(),
+            values=self.values,
+            unknown_values=self.unknown_values,
+        )
 
     def _contest(
         self, panel: str | None, inside: Bools | bool, places: Any, budget: Any
@@ -133,13 +186,24 @@ class Call:
                 "Every proposal is withdrawn or prefunded, so there is nothing to decide. "
                 f"A whole panel can be left out with {option('drop')}."
             )
+        applicants = len(rows) + len(paid)
+        out = entrants.ineligible(self.policy, {n: self.values[n] for n in self.names[rows]})
+        if len(out) == len(rows):
+            name, reason = next(iter(out.items()))
+            raise InputError(
+                f"No proposal is eligible, so there is nothing to decide. For {quote(name)}, "
+                f"{reason} A whole panel can be left out with {option('drop')}."
+            )
+        competes &= [name not in out for name in self.names]
+        rows = np.flatnonzero(competes)
         if budget is None:
-            count = count_places(places, len(rows) + len(paid))
+            count = count_places(places, applicants)
             if count < len(paid):
                 raise InputError(
                     f"There are {len(paid):,} prefunded, but only {counted(count, 'place')}."
                 )
-            return Contest(panel, rows, withdrawn, dict.fromkeys(self.names[paid]), places=count)
+            named = dict.fromkeys(self.names[paid])
+            return Contest(panel, rows, withdrawn, named, places=count, ineligible=out)
         money = amount_of(budget, option("budget"))
         costs = self._costs(competes | (self.prefunded & inside))
         prefunded: dict[str, Fraction | None] = {self.names[r]: costs[r] for r in paid.tolist()}
@@ -147,7 +211,7 @@ class Call:
         contest = Contest(panel, rows, withdrawn, prefunded, budget=money, costs=asked)
         if contest.money_left < 0:
             raise InputError(f"The prefunded proposals cost more than the {option('budget')}.")
-        return contest
+        return replace(contest, ineligible=out)
 
     def _costs(self, needed: Bools) -> dict[int, Fraction]:
         rows = np.flatnonzero(needed).tolist()

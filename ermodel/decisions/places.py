@@ -15,18 +15,22 @@ from ermodel.text.wording import fold
 
 Places = int | str
 
-_PERCENTAGE = re.compile(r"(\d+(?:[.,]\d+)?)\s*%")
+_PERCENTAGE = re.compile(r"\d+(?:[.,]\d+)?\s*%")
 
 
 def is_percentage(places: object) -> bool:
     return isinstance(places, str) and bool(_PERCENTAGE.fullmatch(places.strip()))
 
 
+def share_of(percentage: str) -> Fraction:
+    return Fraction(percentage.strip().removesuffix("%").replace(",", ".")) / 100
+
+
 def count_places(places: Places, units: int) -> int:
     """A count as it is, or a percentage of `units` to the nearest whole one, halves up."""
     text = str(places).strip()
-    if match := _PERCENTAGE.fullmatch(text):
-        share = Fraction(match[1].replace(",", ".")) / 100
+    if is_percentage(text):
+        share = share_of(text)
         if share > 1:
             raise InputError(f"Cannot fund {text}: the most is 100%.")
         return int(share * units + Fraction(1, 2))
@@ -63,7 +67,7 @@ def names_panels(given: object) -> bool:
 
 def by_panel(places: Any, budget: Any, panels: list[str]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The places of some panels and the budgets of the others. A percentage applies to each."""
-    each = [_pairs(given, panels) for given in (places, budget)]
+    each = [panel_pairs(given, panels) for given in (places, budget)]
     named = [panel for pairs in each for panel, _ in pairs]
     if sorted(named) != sorted(panels):
         raise InputError(
@@ -73,7 +77,7 @@ def by_panel(places: Any, budget: Any, panels: list[str]) -> tuple[dict[str, Any
     return dict(each[0]), dict(each[1])
 
 
-def _pairs(given: Any, panels: list[str]) -> list[tuple[str, Any]]:
+def panel_pairs(given: Any, panels: list[str]) -> list[tuple[str, Any]]:
     if given is None:
         return []
     if isinstance(given, Mapping):

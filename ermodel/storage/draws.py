@@ -10,6 +10,7 @@ from ermodel.errors import InputError
 from ermodel.storage import formats
 from ermodel.storage.pool import in_pool
 from ermodel.storage.records import Record
+from ermodel.storage.walks import RecordedWalk
 
 Entry = dict[str, Any]
 
@@ -35,7 +36,10 @@ def hold_draw(decision: Entry, record_hash: str, seed: str) -> Entry:
     start, lines = digest(record_hash, seed), []
     for line, own in lines_of(decision):
         pool = sorted(filter(in_pool, own), key=lambda unit: units[unit["name"]]["ticket"])
-        drawn = _draw(line, own, pool, start, decision["terms"]["skip_to_cheaper"])
+        if "walk" in line:
+            drawn = RecordedWalk(line, own, decision["terms"]).draw(record_hash, seed)
+        else:
+            drawn = _draw(line, own, pool, start, decision["terms"]["skip_to_cheaper"])
         for order, name in enumerate([*drawn["winners"], *drawn["reserve"]], start=1):
             won = order <= len(drawn["winners"])
             units[name].update(outcome="won" if won else "reserve", draw_order=order)
