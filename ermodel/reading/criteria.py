@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from ermodel.arrays import Floats
+from ermodel.arrays import Floats, Ints
 from ermodel.errors import InputError
 from ermodel.reading import options
 from ermodel.reading.cells import Cells
@@ -15,7 +16,7 @@ from ermodel.reading.grades import Declared, declared_scale, read_grades
 from ermodel.reading.log import Log, ask
 from ermodel.reading.roles import key
 from ermodel.reading.sources import TextColumn
-from ermodel.tables import Best, Scale
+from ermodel.tables import Best, Scale, Units
 from ermodel.text.wording import option, quote, quoted
 
 Scales = Declared | dict[str, Declared]
@@ -37,19 +38,35 @@ def declared_scales(scale: object, criteria: list[str]) -> Scales:
 
 def read_criteria(
     cells: Cells, assessors: TextColumn, declared: Scales, best: Best | None, log: Log
-) -> tuple[Floats, Scale]:
-    """Each cell's score on one scale: the criteria's own, or 0 to 1 if theirs differ."""
+) -> tuple[Floats, Scale, Floats]:
+    """Each cell's score on one scale, that scale, and each score as it was given.
+
+    The one scale is the criteria's own, or 0 to 1 if theirs differ.
+    """
     if not isinstance(declared, dict):
         _check_alike(cells, bool(declared))
-        return read_grades(cells, assessors, declared, best, log)
+        given, scale = read_grades(cells, assessors, declared, best, log)
+        return given, scale, given
     columns = [replace(cells, names=[name]) for name in cells.names]
     pairs = zip(columns, declared.values(), strict=True)
     each = [read_grades(column, assessors, own, best, log) for column, own in pairs]
+    given = np.concatenate([scores for scores, _ in each])
     if len({scale for _, scale in each}) == 1:
-        return np.concatenate([scores for scores, _ in each]), each[0][1]
+        return given, each[0][1], given
     log.notes.append("Each criterion counts as a share of its own range, from 0 to 1.")
     shares = [(scores - own.low) / (own.high - own.low) for scores, own in each]
-    return np.concatenate(shares), Scale(0.0, 1.0, each[0][1].best)
+    return np.concatenate(shares), Scale(0.0, 1.0, each[0][1].best), given
+
+
+def with_averages(units: Units, criteria: list[str], scores: Floats, unit: Ints) -> Units:
+    """The units with each criterion's average before their other columns.
+
+    `scores` has a row for each criterion and a column for each vote, whose proposal is in `unit`.
+    """
+    means = pd.DataFrame(scores.T, columns=criteria).groupby(unit).mean()
+    means = means.map(lambda mean: float(f"{mean:.12g}"))  # so that 3 is not 2.9999999999999996
+    joined = units.info.rename(columns={name: f"{name} (info)" for name in criteria})
+    return replace(units, info=pd.concat([means, joined], axis=1).reset_index(drop=True))
 
 
 def _check_alike(cells: Cells, declared: bool) -> None:

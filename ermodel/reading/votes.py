@@ -9,7 +9,13 @@ from ermodel.arrays import Bools, Floats
 from ermodel.errors import InputError
 from ermodel.reading import assessors, options
 from ermodel.reading.cells import Cells, is_missing
-from ermodel.reading.criteria import Scales, declared_scales, read_criteria, weighted_grades
+from ermodel.reading.criteria import (
+    Scales,
+    declared_scales,
+    read_criteria,
+    weighted_grades,
+    with_averages,
+)
 from ermodel.reading.grades import read_grades
 from ermodel.reading.info import check_apart
 from ermodel.reading.labels import labelled_rows, within
@@ -137,7 +143,7 @@ def _validate(table: Table, schema: VoteSchema, rules: Rules, selection: Selecti
     earlier = np.zeros(len(entered), dtype=bool)
     if rules.last_vote_by:
         cells, earlier = last_votes(cells, entered, roster, labels, rules.last_vote_by)
-    grades, scale = _grades(cells, labels, earlier, schema, rules, log)
+    grades, scale, given = _grades(cells, labels, earlier, schema, rules, log)
     cast = ~np.isnan(grades)
     if not rules.repeated_votes:
         each = np.flatnonzero(cast | (entered & ~earlier)[: len(grades)])
@@ -147,6 +153,9 @@ def _validate(table: Table, schema: VoteSchema, rules: Rules, selection: Selecti
     each = np.flatnonzero(cast)
     people, grades, rows = labels.take(each), grades[each], each % len(table)
     units, unit = roster.units(rows, [*schema.labels.values(), *schema.grades])
+    if rules.criteria:
+        scores = given.reshape(len(rules.criteria), -1)[:, each]
+        units = with_averages(units, list(rules.criteria), scores, unit)
     proposals = TextColumn(np.array(units.names, dtype=object), unit)
     panels = _panels(table, units, rules)
     if rules.assessor_labels is None:
@@ -182,13 +191,17 @@ def _declined(roster: Roster, labels: TextColumn, cells: Bools) -> tuple[tuple[s
 
 def _grades(
     cells: Cells, labels: TextColumn, earlier: Bools, schema: VoteSchema, rules: Rules, log: Log
-) -> tuple[Floats, Scale]:
-    """A grade for each row or, in a wide sheet, each cell; NaN for no vote."""
+) -> tuple[Floats, Scale, Floats]:
+    """A grade for each row or, in a wide sheet, each cell; NaN for no vote.
+
+    With the scale, and each cell's score before any criteria were combined.
+    """
     table = cells.table
     if isinstance(rules.scale, dict) or len(rules.criteria) > 1:
-        grades, scale = read_criteria(cells, labels, rules.scale, rules.best, log)
+        grades, scale, given = read_criteria(cells, labels, rules.scale, rules.best, log)
     else:
         grades, scale = read_grades(cells, labels, rules.scale, rules.best, log)
+        given = grades
     absent = np.isnan(grades) & ~earlier
     if schema.is_wide:  # an assessor's column is blank on the sheets of the other panels
         seats = labels.codes * len(table.sheets) + np.resize(table.sheet, len(grades))
@@ -199,7 +212,7 @@ def _grades(
     if rules.criteria:
         log.nameless.append(f"Each grade is a weighted mean of {len(rules.criteria)} criteria.")
         grades = weighted_grades(cells, grades, list(rules.criteria.values()))
-    return grades, scale
+    return grades, scale, given
 
 
 def _panels(table: Table, units: Units, rules: Rules) -> TextColumn | None:

@@ -70,7 +70,9 @@ class People:
         label = option in (*SELECTING, "assessor_columns") and fold(text.rpartition("/")[2])
         return label in self._labels or bool(_telling(text) & self._words)
 
-    def _withheld(self, text: str) -> str:
+    def _withheld(self, text: Any) -> Any:
+        if not isinstance(text, str):  # a criterion's average
+            return text
         if fold(text) in self._labels and not text.isdigit():
             return WITHHELD
         return WORD.sub(lambda word: WITHHELD if _bare(word[0]) in self._words else word[0], text)

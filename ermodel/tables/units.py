@@ -19,7 +19,7 @@ class Units:
 
     # Text columns: first "proposal", "unit" or "site", then "panel" if there is one.
     labels: pd.DataFrame
-    # Text columns joined from `info`, carried into the outputs. Same rows as `labels`.
+    # Carried into the outputs: each criterion's average, then the text columns joined from `info`.
     info: pd.DataFrame = field(default_factory=pd.DataFrame)
     amounts: Amounts = field(default_factory=Amounts)
     # The labels of the units that had no usable data. They are not among the rows above.
