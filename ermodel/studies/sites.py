@@ -5,9 +5,9 @@ import numpy as np
 from ermodel.arrays import Floats
 from ermodel.families.base import Model
 from ermodel.families.draws import Draws
+from ermodel.families.league.bayesian import Bayesian
 from ermodel.families.league.hierarchy import UnitData
 from ermodel.families.league.likelihoods import Poisson
-from ermodel.families.league.pooled import Pooled
 from ermodel.families.sites.bootstrap import Bootstrap
 from ermodel.ranks.positions import Ranks
 from ermodel.ranks.rounds import Round
@@ -45,7 +45,7 @@ def bootstrap(seed: np.random.SeedSequence, sd: float) -> Scores:
 
 def posterior(seed: np.random.SeedSequence, sd: float) -> Scores:
     counts, truth = _survey(seed, sd)
-    model = Pooled(UnitData(counts), ["constant"])
+    model = Bayesian(UnitData(counts), ["constant"])
     draws = draw_effects(model, DRAWS, beside(seed))
     return {
         **_accuracy("posterior", draws.mean(axis=0), truth),

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ermodel.families.league.bayesian import Bayesian
 from ermodel.families.league.empirical import Empirical
 from ermodel.families.league.hierarchy import MIXED, Hierarchy
-from ermodel.families.league.pooled import Pooled
 from ermodel.studies.league import Shape, simulate_league
 from ermodel.studies.scoring import KnownLeague, draw_effects
 from ermodel.studies.study import Arm, Scores, Study, beside
@@ -23,7 +23,7 @@ def empirical(seed: np.random.SeedSequence, shape: Shape, widening: float) -> Sc
 
 def bayes(seed: np.random.SeedSequence, shape: Shape, widening: float) -> Scores:
     league = KnownLeague(simulate_league(shape=shape, widening=widening, seed=seed))
-    models = [Pooled(league.unit_data(widens), ["quadratic"]) for widens in (False, True)]
+    models = [Bayesian(league.unit_data(widens), ["quadratic"]) for widens in (False, True)]
     return _compare("bayes", league, models, beside(seed))
 
 

@@ -10,9 +10,9 @@ from scipy.special import expit, logit, logsumexp
 from ermodel.api.league import fit_league
 from ermodel.errors import InputError
 from ermodel.families.league import marginal
+from ermodel.families.league.bayesian import Bayesian
 from ermodel.families.league.hierarchy import UnitData
 from ermodel.families.league.likelihoods import Normal
-from ermodel.families.league.pooled import Pooled
 from ermodel.families.league.spec import LeagueSpec
 from ermodel.reading import read_league
 from ermodel.sampling.density import Density
@@ -132,7 +132,7 @@ def test_a_covariate_joins_the_centre_under_its_own_name():
     rng = np.random.default_rng(0)
     urban, se = np.resize([-1.0, 1], 200), np.full(200, 0.3)
     data = UnitData(Normal(1, rng.normal(0.7 * urban, 0.5), se), covariates={"urban": urban})
-    model = Pooled(data, ["constant"])
+    model = Bayesian(data, ["constant"])
     drawn = sample(model, Settings(draws=300)).parameters()
     assert model.coords["term"] == ["level", "urban"]
     slope = np.polyfit(urban, data.likelihood.observed, 1)[0]

@@ -6,7 +6,7 @@ from scipy import stats
 from scipy.special import expit, log_expit
 
 from ermodel.families.league.likelihoods import Binomial, Normal, Poisson
-from ermodel.families.league.population import Prior
+from ermodel.families.league.population import UnitPrior
 from ermodel.families.league.risks import AtRisk
 from ermodel.families.league.tails import HEAVY, NORMAL
 from ermodel.tables.league import Risks
@@ -45,7 +45,7 @@ def integrate(kind, events, size, mean, tau):
 
 
 def one_unit(kind, events, size, mean, tau, sign):
-    prior = Prior(np.array([[sign * mean]], float), np.array([[tau]], float), None)
+    prior = UnitPrior(np.array([[sign * mean]], float), np.array([[tau]], float), None)
     return kind(sign, np.array([events], float), np.array([size], float)), prior
 
 
@@ -86,7 +86,7 @@ def test_the_mode_is_found_for_any_count_and_prior(kind):
     rng = np.random.default_rng(0)
     size = np.rint(10 ** rng.uniform(0, 6, 5000))
     events = rng.binomial(size.astype(int), expit(rng.normal(0, 6, 5000))).astype(float)
-    prior = Prior(rng.normal(0, 5, 5000), 10 ** rng.uniform(-4, 1.3, 5000), None)
+    prior = UnitPrior(rng.normal(0, 5, 5000), 10 ** rng.uniform(-4, 1.3, 5000), None)
     peak = kind(1, events, size).peak(prior, np)[0]
     errors_from_the_mode = (peak.slope - peak.expected) * peak.width()
     assert np.abs(errors_from_the_mode).max() < 1e-3
@@ -140,7 +140,7 @@ def test_heavy_tails_give_the_conditional_distribution_and_draws_from_it(name, s
     mass = np.exp(log - log.max()) * mixture
     cdf = (mass.cumsum() - mass / 2) / mass.sum()
 
-    given = data(sign).given(Prior(np.array([[sign * mean]]), np.array([[tau]]), None), HEAVY)
+    given = data(sign).given(UnitPrior(np.array([[sign * mean]]), np.array([[tau]]), None), HEAVY)
     above = given.above(sign * t[:, None, None]).ravel()
     cliff = name in ("all dead", "three patients")  # where the widest component has real weight
     assert np.abs(above - (cdf if sign < 0 else 1 - cdf)).max() < (2e-3 if cliff else 3e-4)
@@ -155,7 +155,7 @@ def test_some_units_can_be_taken_from_the_conditional_distribution():
     rng = np.random.default_rng(0)
     unit = np.repeat(np.arange(5), [1, 2, 9, 30, 80])
     risks = Risks.of(unit, rng.uniform(0, 0.6, len(unit)), np.ones(len(unit)))
-    prior = Prior(rng.normal(0, 0.2, (3, 5)), rng.uniform(0.1, 0.5, (3, 1)), None)
+    prior = UnitPrior(rng.normal(0, 0.2, (3, 5)), rng.uniform(0.1, 0.5, (3, 1)), None)
     given = AtRisk.of(-1, np.array([1.0, 0, 4, 9, 40]), risks).given(prior, HEAVY)
     effects, some = rng.normal(0, 0.4, (7, 3, 5)), np.array([4, 1])
     expected = given.above(effects)[..., some]

@@ -86,7 +86,7 @@ def test_the_dense_and_the_sparse_form_have_the_written_likelihood(monkeypatch):
         own, vote = vars(dense.spreads._variances(values, np)), values["sigma"] ** 2
         unit = {name: value / vote for name, value in own.items()}
         unit["panel"] = np.atleast_1d(unit["panel"])
-        determinant, misfit = sparse._evidence(Variances(**unit))
+        determinant, misfit = sparse._exact_terms(Variances(**unit))
         theirs = -(determinant[0] + len(y) * np.log(vote) + misfit[0] / vote) / 2
         gaps.append([ours - exact, theirs - exact])
     assert np.allclose(gaps, gaps[0])  # both are up to a constant

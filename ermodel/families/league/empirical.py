@@ -19,7 +19,7 @@ VANISHING = 1e-30  # stands for a τ of zero in a prior
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class BestFit:
     beta: Floats
     covariance: Floats  # of beta
     tau: float
@@ -44,7 +44,7 @@ class Empirical(Hierarchy):
     likelihood: Normal
 
     def __init__(
-        self, data: UnitData, centres: Sequence[str], known: Mapping[str, Estimate] | None = None
+        self, data: UnitData, centres: Sequence[str], known: Mapping[str, BestFit] | None = None
     ) -> None:
         super().__init__(data, centres)
         self.fits = {c: (known or {}).get(c) or self._estimate(c) for c in centres}
@@ -75,7 +75,7 @@ class Empirical(Hierarchy):
     def _name(self, centre: str) -> str:
         return f"beta_{centre}" if len(self.centres) > 1 else "beta"
 
-    def _estimate(self, centre: str) -> Estimate:
+    def _estimate(self, centre: str) -> BestFit:
         return Profile(self.likelihood, self.data.matrix(centre)).fit(self.data.widening)
 
 
@@ -93,7 +93,7 @@ class Profile:
         self.matrix, self.z, self.x = matrix, matrix.z, matrix.columns
         self.products = (self.x[:, None] * self.x).reshape(len(matrix) ** 2, -1).T
 
-    def fit(self, widening: bool) -> Estimate:
+    def fit(self, widening: bool) -> BestFit:
         # The likelihood can have two peaks in τ, so the climb starts from the best of a grid.
         least, most = np.log(self.noise.min()) / 2 - 4, np.log(np.ptp(self.y) + 1) + 1
         axes = [np.arange(least, most, 0.25), *[np.linspace(-1.5, 1.5, 7)] * widening]
@@ -103,7 +103,7 @@ class Profile:
         if self._solve(np.array([[-np.inf]]))[0][0] >= height - 1e-9:
             point = np.array([-np.inf])
         (height,), (beta,), (information,) = self._solve(point[None])
-        return Estimate(
+        return BestFit(
             beta=self.scale * beta + self.location * (np.arange(len(beta)) == 0),
             covariance=self.scale**2 * np.linalg.inv(information),
             tau=self.scale * float(np.exp(point[0])),

@@ -10,7 +10,7 @@ STRETCH = 6
 
 
 class Hinge(pm.distributions.transforms.Transform):  # type: ignore[misc]
-    """Logarithmic near zero, and `STRETCH` times finer from a few errors up.
+    """A log scale near zero, which becomes `STRETCH` times finer a few standard errors above it.
 
     A spread that may be zero has a long left tail on the log scale, in which chains would linger.
     `likeliest` and `error` need only be rough: they change the speed, never the posterior.

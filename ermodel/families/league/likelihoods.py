@@ -17,7 +17,7 @@ from ermodel.families.league.conditional import (
     NormalComponent,
 )
 from ermodel.families.league.peak import Peak, nodes_for
-from ermodel.families.league.population import Prior
+from ermodel.families.league.population import UnitPrior
 from ermodel.families.league.tails import Tails
 
 TRACE = 0.01  # the information in a count of zero, which says next to nothing of the level
@@ -59,11 +59,11 @@ class Likelihood(ABC):
         """A typical effect and a generous spread, which set the priors' scale."""
 
     @abstractmethod
-    def log_marginal(self, prior: Prior, nodes: int, xp: Any) -> Any:
+    def log_marginal(self, prior: UnitPrior, nodes: int, xp: Any) -> Any:
         """Each unit's log likelihood with its effect integrated out, up to a constant."""
 
     @abstractmethod
-    def component(self, prior: Prior) -> tuple[Component, Floats]:
+    def component(self, prior: UnitPrior) -> tuple[Component, Floats]:
         """Under a normal prior: the effects given the data, and `log_marginal`."""
 
     @abstractmethod
@@ -75,10 +75,10 @@ class Likelihood(ABC):
         """SciPy's distribution of the observations, for each draw of the parameters."""
 
     @abstractmethod
-    def sampling_variances(self, prior: Prior) -> Floats:
+    def sampling_variances(self, prior: UnitPrior) -> Floats:
         """How noisy each unit's own data are, on the scale of the effects."""
 
-    def given(self, prior: Prior, tails: Tails) -> Mixtures:
+    def given(self, prior: UnitPrior, tails: Tails) -> Mixtures:
         """The effects given the data, for each row of the prior."""
         each = [self.component(prior.widened(scale)) for scale in tails.scales]
         shares = tails.shares(np.array([log_marginal for _, log_marginal in each]))
@@ -112,11 +112,11 @@ class Normal(Likelihood):
     def yardstick(self) -> tuple[float, float]:
         return float(self.upward.mean()), float(np.hypot(self.observed.std(), np.median(self.se)))
 
-    def log_marginal(self, prior: Prior, nodes: int, xp: Any) -> Any:
+    def log_marginal(self, prior: UnitPrior, nodes: int, xp: Any) -> Any:
         gap, variance = self.upward - prior.mean, prior.tau * prior.tau + self.se**2
         return -(xp.log(variance) + gap * gap / variance) / 2
 
-    def component(self, prior: Prior) -> tuple[NormalComponent, Floats]:
+    def component(self, prior: UnitPrior) -> tuple[NormalComponent, Floats]:
         trust = prior.tau**2 / (prior.tau**2 + self.se**2)
         mean = prior.mean + trust * (self.upward - prior.mean)
         return NormalComponent(mean, np.sqrt(trust) * self.se), self.log_marginal(prior, 1, np)
@@ -130,7 +130,7 @@ class Normal(Likelihood):
     def law(self, parameters: Arrays) -> Any:
         return scipy.stats.norm(self.natural(parameters["theta"]), self.se)
 
-    def sampling_variances(self, prior: Prior) -> Floats:
+    def sampling_variances(self, prior: UnitPrior) -> Floats:
         return self.se**2
 
 
@@ -140,7 +140,7 @@ class Counts(Likelihood):
     measure = "events"
 
     @abstractmethod
-    def peak(self, prior: Prior, xp: Any) -> tuple[Peak, Any, Any]:
+    def peak(self, prior: UnitPrior, xp: Any) -> tuple[Peak, Any, Any]:
         """A peak in t, with the `turn` and `offset` for which the effect is turn·t − offset."""
 
     def yardstick(self) -> tuple[float, float]:
@@ -151,20 +151,20 @@ class Counts(Likelihood):
         sums: dict[str, Any] = {name: v.sum(keepdims=True) for name, v in self.arrays.items()}
         return float(replace(self, **sums).rough_effects()[0])
 
-    def log_marginal(self, prior: Prior, nodes: int, xp: Any) -> Any:
+    def log_marginal(self, prior: UnitPrior, nodes: int, xp: Any) -> Any:
         return self.peak(prior, xp)[0].log_area(nodes, xp)
 
-    def component(self, prior: Prior) -> tuple[CountComponent, Floats]:
+    def component(self, prior: UnitPrior) -> tuple[CountComponent, Floats]:
         peak, turn, offset = self.peak(prior, np)
         widest = np.quantile(peak.width().max(axis=-1), 0.8)  # rows beyond have little weight
         log_area, coefficients = peak.measured(int(np.clip(nodes_for(widest), *MOMENT_NODES)))
         return CountComponent(peak, turn, offset, coefficients), log_area
 
-    def nodes(self, prior: Prior) -> Ints:
+    def nodes(self, prior: UnitPrior) -> Ints:
         """The quadrature nodes that each unit needs under each draw of the prior."""
         return nodes_for(self.peak(prior, np)[0].width())
 
-    def sampling_variances(self, prior: Prior) -> Floats:
+    def sampling_variances(self, prior: UnitPrior) -> Floats:
         return np.asarray(1 / self.peak(prior, np)[0].information)
 
 
@@ -184,7 +184,7 @@ class Binomial(Counts):
     def rough_variances(self, scatter: Any) -> Any:
         return 1 / (self.events + TRACE) + 1 / (self.size - self.events + TRACE)
 
-    def peak(self, prior: Prior, xp: Any) -> tuple[Peak, Any, Any]:
+    def peak(self, prior: UnitPrior, xp: Any) -> tuple[Peak, Any, Any]:
         return *binomial_peak(self.good, self.size, prior.mean, prior.tau, xp), 0.0
 
     def natural(self, effects: Floats) -> Floats:
@@ -206,7 +206,7 @@ class Poisson(Counts):
     def rough_variances(self, scatter: Any) -> Any:
         return 1 / (self.events + TRACE)
 
-    def peak(self, prior: Prior, xp: Any) -> tuple[Peak, Any, Any]:
+    def peak(self, prior: UnitPrior, xp: Any) -> tuple[Peak, Any, Any]:
         offset = np.log(self.exposure)
         peak = Peak.find(False, self.events, 1.0, self.sign * prior.mean + offset, prior.tau, xp)
         return peak, self.sign, self.sign * offset

@@ -16,14 +16,14 @@ from ermodel.families.search import maximise
 
 PILOT_NODES = 9
 IMPLAUSIBLE = 10  # a fall in log likelihood that the chains will hardly ever go beyond
-LEAST_SD = 1e-3  # of a prior during the search, which would stall on a sharper one
+LEAST_SD = 1e-3  # a floor under a prior's SD in the search, which would stall on a sharper prior
 GROUP_COST = 3000  # what a second group adds to the graph, in rows times nodes
 # Of the search for the maximum, in the standardised terms of `Marginal.population`.
 LIMITS = {"beta": (-15, 15), "log_tau": (-14, 2.5), "delta": (-3, 3), "log_scatter": (-7, 3)}
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class DistinctRows:
     """Distinct rows of the table, each standing for `copies` units, under one quadrature rule."""
 
     likelihood: Likelihood
@@ -31,8 +31,10 @@ class Group:
     copies: Floats
     nodes: int
 
-    def take(self, rows: Ints, nodes: int) -> "Group":
-        return Group(self.likelihood.take(rows), self.matrix.take(rows), self.copies[rows], nodes)
+    def take(self, rows: Ints, nodes: int) -> "DistinctRows":
+        return DistinctRows(
+            self.likelihood.take(rows), self.matrix.take(rows), self.copies[rows], nodes
+        )
 
     def by_component(self, population: Population, tails: Tails, xp: Any) -> Any:
         """Each row's log likelihood under each component of the tails, on the first axis.
@@ -50,7 +52,7 @@ class Marginal:
         self.terms = len(self.matrix)
         self.location, self.scale = data.likelihood.yardstick()
         _, rows, copies = np.unique(data.classes, return_index=True, return_counts=True)
-        self._all = Group(
+        self._all = DistinctRows(
             data.likelihood.take(rows), self.matrix.take(rows), 1.0 * copies, PILOT_NODES
         )
         self._names = ["beta"] * self.terms + ["log_tau"] + ["delta"] * data.widening
@@ -61,7 +63,9 @@ class Marginal:
         level = self.location * (np.arange(self.terms) == 0)
         return Population(level + self.scale * beta, self.scale * tau, delta, scatter)
 
-    def __call__(self, population: Population, xp: Any, groups: list[Group] | None = None) -> Any:
+    def __call__(
+        self, population: Population, xp: Any, groups: list[DistinctRows] | None = None
+    ) -> Any:
         total = self.data.likelihood.log_within(population.scatter, xp)
         for group in groups or self._groups:
             each = self.data.tails.mixed(group.by_component(population, self.data.tails, xp), xp)
@@ -89,7 +93,7 @@ class Marginal:
         return self._search(self._groups)[1]
 
     def rough(self, spread: str) -> tuple[float, float]:
-        """The likeliest "tau" or "scatter" and about its error, each at most the prior's scale."""
+        """The likeliest "tau" or "scatter" and a rough standard error, kept within the prior."""
         name = f"log_{spread}"
         index = self._names.index(name)
         likeliest, widest = np.exp([self._pilot[0][index], self._raised(name)[index]])
@@ -97,7 +101,7 @@ class Marginal:
         return min(likeliest, 1.0), min(error, 0.5) or 0.5
 
     @cached_property
-    def _groups(self) -> list[Group]:
+    def _groups(self) -> list[DistinctRows]:
         """The rows in one or two groups, with as few nodes as the widest likely prior allows."""
         rows = self._all
         if not isinstance(rows.likelihood, Counts):
@@ -125,7 +129,7 @@ class Marginal:
                 break
         return point
 
-    def _search(self, groups: list[Group]) -> tuple[Floats, float]:
+    def _search(self, groups: list[DistinctRows]) -> tuple[Floats, float]:
         starts = np.zeros((5, len(self._names)))
         starts[:, self.terms] = np.arange(-3, 2)
         cost = sum(group.likelihood.rows * group.nodes for group in groups)
@@ -133,7 +137,7 @@ class Marginal:
         bounds = [LIMITS[name] for name in self._names]
         return maximise(lambda points: self._height(points, groups), starts, bounds, cost)
 
-    def _height(self, points: Floats, groups: list[Group]) -> Floats:
+    def _height(self, points: Floats, groups: list[DistinctRows]) -> Floats:
         """The log likelihood, less the pull of any priors that are tight enough to matter."""
         beta, tau = points[:, : self.terms], np.exp(points[:, [self.terms]])
         pull = beta * self.matrix.in_tau / np.hypot(self.matrix.prior_sds(tau), LEAST_SD)

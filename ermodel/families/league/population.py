@@ -32,15 +32,15 @@ class SizeScale:
 
 
 @dataclass(frozen=True)
-class Prior:
+class UnitPrior:
     """Each unit's effect before its own data are seen, with the units on the last axis."""
 
     mean: Any
     tau: Any
     scatter: Any  # between visits, in surveys that have them
 
-    def widened(self, scale: Any) -> "Prior":
-        return Prior(self.mean, self.tau * scale, self.scatter)
+    def widened(self, scale: Any) -> "UnitPrior":
+        return UnitPrior(self.mean, self.tau * scale, self.scatter)
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,10 @@ class Population:
     delta: Any = None
     scatter: Any = None
 
-    def at(self, matrix: DesignMatrix, xp: Any = np) -> Prior:
+    def at(self, matrix: DesignMatrix, xp: Any = np) -> UnitPrior:
         mean = (xp.expand_dims(self.beta, -1) * matrix.columns).sum(axis=-2)
         tau = self.tau if self.delta is None else self.tau * xp.exp(self.delta * matrix.z)
-        return Prior(mean, tau, self.scatter)
+        return UnitPrior(mean, tau, self.scatter)
 
 
 def akaike_weights(log_likelihoods: Sequence[float], terms: Sequence[int]) -> Floats:

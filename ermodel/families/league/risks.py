@@ -15,7 +15,7 @@ from scipy.special import expit, logit
 from ermodel.arrays import Arrays, Floats, Ints
 from ermodel.families.league.likelihoods import TRACE, Counts, binomial_peak
 from ermodel.families.league.peak import Peak
-from ermodel.families.league.population import Prior
+from ermodel.families.league.population import UnitPrior
 from ermodel.tables.league import Risks
 
 ATOMS, TABLE_ATOMS = 4, 12  # for one unit, and for the whole table
@@ -72,7 +72,7 @@ class AtRisk(Counts):
     def overall(self) -> float:
         return float(self._log_odds_ratio(self.events.sum(), self.expected.sum(), self.size.sum()))
 
-    def peak(self, prior: Prior, xp: Any) -> tuple[Peak, Any, Any]:
+    def peak(self, prior: UnitPrior, xp: Any) -> tuple[Peak, Any, Any]:
         offset, mean = logit(self.expected / self.size), self.sign * prior.mean
         alike, turn = binomial_peak(self.events, self.size, mean + offset, prior.tau, xp)
         if self.risk.shape[1] == 1:

@@ -7,10 +7,10 @@ import numpy as np
 
 from ermodel.arrays import Arrays, Bools, snapped
 from ermodel.errors import InputError, check_choice
+from ermodel.families.league.bayesian import Bayesian
 from ermodel.families.league.empirical import Empirical
 from ermodel.families.league.hierarchy import MIXED, Hierarchy, UnitData
 from ermodel.families.league.likelihoods import Binomial, Likelihood, Normal, Poisson
-from ermodel.families.league.pooled import Pooled
 from ermodel.families.league.risks import AtRisk
 from ermodel.families.league.tails import TAILS
 from ermodel.families.matrix import SIZE_TERMS
@@ -73,7 +73,7 @@ class LeagueSpec:
         sizes = data.size if widening or centre != "constant" else None
         within, tails = self.within or ALL_SIZES, TAILS[self.tails]
         known = UnitData(self._likelihood(data), sizes, widening, within, tails)
-        return (Pooled if self.method == "bayes" else Empirical)(known, centres)
+        return (Bayesian if self.method == "bayes" else Empirical)(known, centres)
 
     def spared(self, data: League, end: Literal["top", "bottom"]) -> Bools:
         """The units that "auto" never flags at that end, as their own results do not point there.

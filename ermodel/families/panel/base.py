@@ -49,9 +49,9 @@ class PanelModel(Model):
     def _complete(
         self, sampled: Arrays, effects: Arrays, pair_means: Floats, rng: np.random.Generator
     ) -> Arrays:
-        """Add what was folded into the noise to `theta`, `gamma` and the shared assessors' `nu`.
+        """Draw the effects that the fit took as noise: private assessors' leniency, and views.
 
-        In the result, `theta` is what is ranked.
+        `effects` holds the others. In the result, `theta` is what is ranked.
         """
         pairs, variances = self.pairs, self.spreads.given(sampled)
         nu = np.empty((len(effects["theta"]), pairs.assessors))

@@ -63,6 +63,7 @@ def normal_through(name: str, value: Any, variance: Any, stretch: Any) -> None:
 def _up_to_one(value: Any, xp: Any) -> Any:
     """For arccos and arcsin, whose infinite slope at 1 would throw NUTS off.
 
-    Rounding has no slope. That changes the proposals alone, not the density that accepts them.
+    Values near 1 are rounded, which has no slope. That changes the path that NUTS takes, and not
+    the density by which it accepts a point.
     """
     return xp.minimum(xp.where(value > 0.999, xp.round(value * 1e14) / 1e14, value), 1 - 1e-15)

@@ -37,9 +37,8 @@ def define_cuts(
     cuts, jacobian = pt.zeros(1), 0.0
     if len(at_most) > 1:
         usual_gaps = 1.5 * np.diff(ndtri(at_most))
-        gaps = (
-            unit * usual_gaps * pt.exp(helper(pm.Flat("gaps_coordinates", shape=len(usual_gaps))))
-        )
+        log_factors = helper(pm.Flat("gaps_coordinates", shape=len(usual_gaps)))
+        gaps = unit * usual_gaps * pt.exp(log_factors)
         cuts, jacobian = pt.concatenate([cuts, pt.cumsum(gaps)]), pt.log(gaps).sum()
     below = pt.concatenate([cuts[:1] - 1.5 * unit, cuts])
     above = pt.concatenate([cuts, cuts[-1:] + 1.5 * unit])

@@ -107,7 +107,7 @@ class Integrated(PanelModel):
         return np.asarray(sum(each)).T
 
     def _log_determinant(self, variances: Variances, xp: Any) -> Any:
-        """Of the grades' covariance, but for the factor's part and the panels' prior."""
+        """Of the grades' covariance. The caller adds the factor's and the panels' prior's."""
         pairs, weights = self.pairs, self._precisions(variances)[0]
         shrinkage = xp.log1p(variances.proposal * (weights @ self.patterns.T))
         return (

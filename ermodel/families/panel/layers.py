@@ -55,7 +55,7 @@ class Layers:
         self.panel_variance = variances.panel * self.panel_kept
 
     def effects(self, residuals: Any, for_theta: Any, for_gamma: Any) -> tuple[Any, Any]:
-        """θ and γ from standard normal numbers, given the pairs' means less their assessors'."""
+        """θ and γ from standard normal numbers. `residuals` are the grades less the other effects."""
         totals = self.sums.by_proposal(self.weights * residuals)
         gamma = 0 * for_gamma
         if self.pooled:
@@ -65,7 +65,7 @@ class Layers:
         return self.proposal_variance * totals + self.proposal_variance**0.5 * for_theta, gamma
 
     def log_likelihood(self, residuals: Any, pt: Any) -> Any:
-        """Of the residuals, with θ and γ integrated out; less the log weights and a constant."""
+        """With θ and γ integrated out. The caller adds half the sum of the log weights."""
         weighted = self.weights * residuals
         totals = self.sums.by_proposal(weighted)
         twice = -(weighted * residuals).sum()

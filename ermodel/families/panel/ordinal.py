@@ -15,11 +15,11 @@ from ermodel.families.panel.coordinates import MANY_VOTES, helper, normal_throug
 from ermodel.families.panel.cuts import Cuts, define_cuts
 from ermodel.families.panel.grades import OrdinalGrades, log_between
 from ermodel.families.panel.layers import Layers
-from ermodel.families.panel.sampled import Sampled
+from ermodel.families.panel.sampled import SampledLeniency
 from ermodel.families.panel.spreads import Variances
 
 
-class Ordinal(Sampled):
+class Ordinal(SampledLeniency):
     grades: OrdinalGrades
 
     @property

@@ -28,7 +28,7 @@ Sweep = tuple[Arrays, Floats, Normals]
 PRIOR_VOTES = 4  # roughly what the prior on a leniency is worth
 
 
-class Sampled(PanelModel):
+class SampledLeniency(PanelModel):
     sampler: Algorithm = "nuts"
     repeats = 32
 

@@ -51,9 +51,9 @@ class Sparse(Integrated):
         return JointNormal(mean, np.sqrt(variance), dense, root, shared)
 
     def _log_likelihood(self, variances: Variances) -> Any:
-        return fit_surface(self._evidence, self.pairs, self.spreads).log_likelihood(variances)
+        return fit_surface(self._exact_terms, self.pairs, self.spreads).log_likelihood(variances)
 
-    def _evidence(self, variances: Variances) -> tuple[Floats, Floats]:
+    def _exact_terms(self, variances: Variances) -> tuple[Floats, Floats]:
         """The log determinant and the misfit, for each of an array of the panels' variances."""
         stages, core = self.elimination(self._equations(variances, 0.0)[0])
         size, panel = self.elimination.core + len(self.pairs.matrix), variances.panel[:, None]

@@ -18,7 +18,7 @@ from ermodel.families.panel.integrated import Dense
 from ermodel.families.panel.ordinal import Ordinal
 from ermodel.families.panel.pairs import Pairs, group_means
 from ermodel.families.panel.priors import Bounds, Priors, PriorsFrom
-from ermodel.families.panel.sampled import Sampled
+from ermodel.families.panel.sampled import SampledLeniency
 from ermodel.families.panel.sparse import Sparse
 from ermodel.families.panel.spreads import Spreads
 from ermodel.families.tied import Tied
@@ -98,11 +98,11 @@ class PanelSpec(VotesSpec):
             return Gridded(*parts) if suits_grid(*parts) and not raised else Ordinal(*parts)
         normal = pairs, spreads, Grades(pairs)
         if heterogeneous:
-            return Sampled(*normal)
+            return SampledLeniency(*normal)
         if len(pairs.shared) + len(pairs.matrix) + pairs.panels <= MOST_DENSE:
             return Dense(*normal)
         model = Sparse(*normal)
-        return model if model.elimination.core <= MOST_CORE else Sampled(*normal)
+        return model if model.elimination.core <= MOST_CORE else SampledLeniency(*normal)
 
     def describe(self, data: Votes) -> list[str]:
         if np.ptp(data.grade) == 0:
@@ -121,7 +121,7 @@ class PanelSpec(VotesSpec):
         return lines + unconnected_note(data)
 
     def _raised_floor(self, data: Votes) -> float | None:
-        """The ordinal noise's floor near consensus. With less, no sampler gets past θ's walls."""
+        """Near consensus, ordinal noise would vanish, and leave a density too steep to sample."""
         if self.likelihood != "ordinal" or not _near_consensus(data):
             return None
         limits = self.bounds(data)

@@ -19,10 +19,11 @@ from ermodel.families.panel.pairs import Pairs, group_means
 from ermodel.families.panel.spreads import Spreads, Variances
 from ermodel.parallel import thread_map
 
-Evidence = Callable[[Variances], tuple[Floats, Floats]]
+ExactTerms = Callable[[Variances], tuple[Floats, Floats]]  # D and Q, where v is 1
 
-RATIOS = ("proposal", "assessor", "pair", "panel")  # the panels' is free of charge, and comes last
-IMPLAUSIBLE = 16  # a fall in log likelihood
+# The panels' ratio comes last, since one factorisation gives the terms at all of its values.
+RATIOS = ("proposal", "assessor", "pair", "panel")
+IMPLAUSIBLE = 16  # a fall in log likelihood beyond which a point may be left out of the box
 FEWEST_POINTS, MOST_POINTS, PANEL_POINTS, SCANNED = 5, 48, 24, 49  # along an axis
 
 
@@ -112,7 +113,7 @@ class Surface:
         )
 
 
-def fit_surface(evidence: Evidence, pairs: Pairs, spreads: Spreads) -> Surface:
+def fit_surface(terms: ExactTerms, pairs: Pairs, spreads: Spreads) -> Surface:
     loads = [np.bincount(own, pairs.repeats).max() for own in (pairs.proposal, pairs.assessor)]
     offsets = 1 / np.array([*loads, pairs.repeats.max(), len(pairs.vote_grade)])
     axes = Axes(offsets, *spreads.extremes(), len(pairs.vote_grade))
@@ -122,7 +123,7 @@ def fit_surface(evidence: Evidence, pairs: Pairs, spreads: Spreads) -> Surface:
     box = (axes.of(_guess(pairs, axes)) + np.outer([-1, 1], 0.3 + reach)).clip(*whole)
     sizes = np.where(whole[1] > whole[0], [FEWEST_POINTS] * 3 + [PANEL_POINTS], 1)
     for _ in range(40):
-        surface = _interpolated(evidence, axes, box, sizes)
+        surface = _interpolated(terms, axes, box, sizes)
         errors, needed = surface.errors(), surface.plausible(IMPLAUSIBLE)
         cut_off = np.isclose(needed, box) & ~np.isclose(box, whole)
         if not cut_off.any() and ((errors <= tolerance) | (sizes == MOST_POINTS)).all():
@@ -139,7 +140,7 @@ def fit_surface(evidence: Evidence, pairs: Pairs, spreads: Spreads) -> Surface:
     raise RuntimeError("The likelihood could not be interpolated. Please report this call.")
 
 
-def _interpolated(evidence: Evidence, axes: Axes, box: Floats, sizes: Ints) -> Surface:
+def _interpolated(terms: ExactTerms, axes: Axes, box: Floats, sizes: Ints) -> Surface:
     unit = [chebpts1(size) for size in sizes]
     *dear, panel = (
         (np.exp(x) - offset).clip(0)
@@ -148,7 +149,7 @@ def _interpolated(evidence: Evidence, axes: Axes, box: Floats, sizes: Ints) -> S
 
     def exact(ratios: tuple[float, ...]) -> Floats:
         given = dict(zip(RATIOS, [*ratios, panel], strict=True))
-        determinant, misfit = evidence(Variances(vote=1.0, **given))
+        determinant, misfit = terms(Variances(vote=1.0, **given))
         return np.column_stack([determinant, np.log(misfit)])
 
     values = np.reshape(list(thread_map(exact, product(*dear))), (*sizes, 2))

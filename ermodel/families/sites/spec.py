@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from ermodel.arrays import Arrays
+from ermodel.families.league.bayesian import Bayesian
 from ermodel.families.league.hierarchy import Hierarchy, UnitData
 from ermodel.families.league.likelihoods import Poisson
-from ermodel.families.league.pooled import Pooled
 from ermodel.families.league.spec import Method, TailChoice, check_method
 from ermodel.families.league.tails import TAILS
 from ermodel.families.sites.bootstrap import Bootstrap
@@ -27,7 +27,7 @@ class SitesSpec:
         if self.method == "empirical":
             return Bootstrap(counts)
         likelihood = Visits.of(data) if _revisited(data) else counts
-        return Pooled(UnitData(likelihood, tails=TAILS[self.tails]), ["constant"])
+        return Bayesian(UnitData(likelihood, tails=TAILS[self.tails]), ["constant"])
 
     def best(self, data: Survey) -> Best:
         return "high"

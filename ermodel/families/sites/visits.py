@@ -16,7 +16,7 @@ from ermodel.arrays import Arrays, Floats
 from ermodel.families.base import Summary
 from ermodel.families.league.likelihoods import Poisson, binomial_peak
 from ermodel.families.league.peak import Peak
-from ermodel.families.league.population import Prior
+from ermodel.families.league.population import UnitPrior
 from ermodel.tables.survey import Survey
 
 LEAST_VARIANCE = 1e-6  # of the scatter; below it, differences of log Γ are lost in rounding
@@ -53,7 +53,7 @@ class Visits(Poisson):
     def rough_variances(self, scatter: Any) -> Any:
         return scatter * scatter / self.worth + super().rough_variances(scatter)
 
-    def peak(self, prior: Prior, xp: Any) -> tuple[Peak, Any, Any]:
+    def peak(self, prior: UnitPrior, xp: Any) -> tuple[Peak, Any, Any]:
         shape = self.worth * _shape(prior.scatter)
         offset = xp.log(self.exposure / shape)
         trials = self.events + shape

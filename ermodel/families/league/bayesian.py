@@ -24,7 +24,7 @@ HEAVY_TAU_MEAN = 0.25
 BATCH_VALUES = 250_000  # rows times points evaluated at once
 
 
-class Pooled(Hierarchy):
+class Bayesian(Hierarchy):
     sampler = "metropolis"
     observation = "one unit"
 
