@@ -1,8 +1,8 @@
 """The league models, in textbook form.
 
-`table` has a row for each unit. `centre` and `tails` are as in `fit_league`, where "auto" is for a
-table that can carry a curve, and `widening` lets the spread change with size. `theta` is in the
-direction of the data: negate it where low is best.
+Copy this file, change it, and give it to `fit_league` as `model`. `table` has a row for each unit.
+`centre` and `tails` are as in `fit_league`, where "auto" is for a table that can carry a curve, and
+`widening` lets the spread change with size. `theta` is in the direction of the data.
 """
 
 import numpy as np
@@ -11,6 +11,13 @@ import pymc as pm
 # Heavy tails: the share of the units in each component, and its SD in units of τ.
 SHARES, WIDTHS = np.array([0.9, 0.09, 0.01]), np.array([1, 2.5, 10])
 TERMS = {"constant": 1, "line": 2, "quadratic": 3}
+
+
+def model(table):
+    """The form that suits the table. For known risks, take `rows` too and give it to `at_risk`."""
+    form = normal if "se" in table else poisson if "expected" in table else binomial
+    curved = len(table) >= 30 and table["size"].nunique() >= 5
+    return form(table, centre="auto" if curved else "constant")
 
 
 def normal(table, **choices):
@@ -44,7 +51,7 @@ def poisson(table, **choices):
 
 def at_risk(patients, **choices):
     """A row for each patient: `unit`, `events` of 0 or 1, and the risk in `expected`."""
-    unit = np.unique(patients["unit"], return_inverse=True)[1]
+    unit = patients["unit"].astype("category").cat.codes.to_numpy()
     died, risk = patients["events"].to_numpy(), patients["expected"].to_numpy()
     y, expected, n = np.bincount(unit, died), np.bincount(unit, risk), np.bincount(unit)
     overall = log_odds(y.sum(), n.sum()) - np.log(expected.sum() / (n - expected).sum())
@@ -58,13 +65,13 @@ def at_risk(patients, **choices):
 def effects(size, overall, scale, centre="auto", tails="heavy", widening=False):
     """θ = centre(z) + τ·exp(δz)·η, written in the scores η, which NUTS explores more easily."""
     log_size = np.log(np.asarray(size, dtype=float))
-    z = (log_size - log_size.mean()) / log_size.std(ddof=1)
+    z = (log_size - log_size.mean()) / (log_size.std(ddof=1) or 1)
     if tails == "heavy":
         tau = pm.Exponential("tau", scale=scale / 4)
-        score = pm.NormalMixture("score_coordinates", SHARES, 0 * WIDTHS, WIDTHS, shape=len(z))
+        score = pm.NormalMixture("score", SHARES, 0 * WIDTHS, WIDTHS, shape=len(z))
     else:
         tau = pm.HalfNormal("tau", scale)
-        score = pm.Normal("score_coordinates", shape=len(z))
+        score = pm.Normal("score", shape=len(z))
     if centre == "auto":
         b, x = pm.Normal("b", 0, [1, 0.3]), z.clip(-np.sqrt(3), np.sqrt(3))
         mean = pm.Normal("level", overall, 5 * scale) + tau * (b[0] * x + b[1] * x**2)

@@ -1,7 +1,7 @@
 """The survey model for a row for each visit, in textbook form.
 
-`visits` has the categorical column `site`, and `count` and `effort`. For one total a site, use
-`poisson` in league.py with a constant centre.
+`visits` has the categorical column `site`, and `count` and `effort`. Copy this file, change it, and
+give it to `fit_sites` as `model`. For one total a site, leave out the scatter: counts are Poisson.
 """
 
 import numpy as np
@@ -24,10 +24,10 @@ def model(visits, tails="heavy"):
         scatter = pm.Exponential("scatter", 1)
         if tails == "heavy":
             tau = pm.Exponential("tau", scale=scale / 4)
-            score = pm.NormalMixture("score_coordinates", SHARES, 0 * WIDTHS, WIDTHS, dims="site")
+            score = pm.NormalMixture("score", SHARES, 0 * WIDTHS, WIDTHS, dims="site")
         else:
             tau = pm.HalfNormal("tau", scale)
-            score = pm.Normal("score_coordinates", dims="site")
+            score = pm.Normal("score", dims="site")
         theta = pm.Deterministic("theta", mu + tau * score, dims="site")
         mean = effort * pm.math.exp(theta[site])
         pm.NegativeBinomial("count", mu=mean, alpha=share / scatter**2, observed=count)

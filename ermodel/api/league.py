@@ -12,6 +12,7 @@ from ermodel.families.league.spec import (
     TailChoice,
     usual_tails,
 )
+from ermodel.families.own import FunctionOrFile, OwnSpec
 from ermodel.reading import FileOrFrame, read_league
 from ermodel.results.families.league import LeagueRanking
 from ermodel.sampling.settings import Settings
@@ -27,6 +28,7 @@ def fit_league(
     method: Method = "bayes",
     tails: TailChoice | None = None,
     risks: RiskChoice = "binomial",
+    model: FunctionOrFile | None = None,
     **options: Any,
 ) -> LeagueRanking:
     """Rank units by estimates or events, pooling each towards a centre for units of its size.
@@ -37,6 +39,8 @@ def fit_league(
     lets the spread change with size too. `method="empirical"`, for estimates only, takes the
     spread at its maximum likelihood, with normal tails. `risks="poisson"` adds each case's risk
     into an expected number, where the default takes it as an offset in the log odds.
+    `model` is one of your own instead: a function of the table, or a file that defines `model`.
+    The result is then a plain `Ranking`, with no fitted centre.
 
     Options for reading: unit, estimate, se, lower, upper, confidence, sd, size, events, expected,
     expected_percent, exposure, add_rows, sheet, where, drop, keep, missing, encoding, info.
@@ -47,8 +51,8 @@ def fit_league(
     >>> ranking.flag(bottom=10).table
     """
     settings, reading = Settings.split(options)
-    spec = LeagueSpec(
-        centre, spread, method, usual_tails(method) if tails is None else tails, risks
-    )
-    league = read(read_league, source, {"best": best, **reading})
+    tails = usual_tails(method) if tails is None else tails
+    built_in = LeagueSpec(centre, spread, method, tails, risks)
+    spec = built_in if model is None else OwnSpec.instead_of(built_in, model)
+    league = read(read_league, source, {"best": best, **reading}, spec)
     return cast(LeagueRanking, fit(league, spec, settings))

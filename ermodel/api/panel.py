@@ -1,16 +1,12 @@
 """Ranking proposals from their votes."""
 
-import runpy
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
 from typing import Any, cast
 
 from ermodel.api.fit import fit, read
-from ermodel.errors import InputError
+from ermodel.families.own import FunctionOrFile, OwnSpec
 from ermodel.families.panel.gaps import PanelGaps, require_no_telling_gap
-from ermodel.families.panel.own import OwnSpec
 from ermodel.families.panel.priors import Priors, PriorsFrom
 from ermodel.families.panel.spec import Leniency, LikelihoodChoice, PanelSpec, ResidualChoice
 from ermodel.reading import Sources, read_votes
@@ -33,7 +29,7 @@ def fit_panel(
     panel_gaps: PanelGaps | None = None,
     priors: Priors | Mapping[str, float] | str | None = None,
     priors_from: PriorsFrom | None = None,
-    model: Callable[..., Any] | str | PathLike[str] | None = None,
+    model: FunctionOrFile | None = None,
     **options: Any,
 ) -> PanelRanking | PanelRankings:
     """Rank proposals from their grades, allowing for each assessor's leniency.
@@ -94,29 +90,8 @@ def prepare_panel(
     variant = {name: value for name in VARIANT if (value := rest.pop(name, None)) is not None}
     built_in = PanelSpec(**variant, priors=Priors.of(rest.pop("priors", None)))
     model = rest.pop("model", None)
-    if model is not None and built_in != PanelSpec():
-        raise InputError(
-            "A model of your own states its own likelihood, residuals, leniency, panel gaps and "
-            "priors. Leave out those options, or model (--model)."
-        )
-    spec = built_in if model is None else _own(model)
-    votes = read(read_votes, source, {"separate_panels": separate_panels, **rest})
+    spec = built_in if model is None else OwnSpec.instead_of(built_in, model)
+    votes = read(read_votes, source, {"separate_panels": separate_panels, **rest}, spec)
     if model is None and not separate_panels and "panel_gaps" not in variant:
         require_no_telling_gap(votes)
     return PreparedPanel(votes, spec, settings, separate_panels)
-
-
-def _own(model: Callable[..., Any] | str | PathLike[str]) -> OwnSpec:
-    if callable(model):
-        return OwnSpec(getattr(model, "__name__", type(model).__name__), model)
-    import ermodel.families.imports  # noqa: F401  # before the file imports PyMC, to keep it quiet
-
-    try:
-        function = runpy.run_path(str(model)).get("model")
-    except Exception as error:
-        raise InputError(f"Cannot run {model}: {type(error).__name__}: {error}") from error
-    if not callable(function):
-        raise InputError(
-            f"{model} must define a function `model(votes)` that returns a pymc.Model."
-        )
-    return OwnSpec(Path(model).name, function)

@@ -4,6 +4,7 @@ from typing import Any, cast
 
 from ermodel.api.fit import fit, read
 from ermodel.families.league.spec import Method, TailChoice, usual_tails
+from ermodel.families.own import FunctionOrFile, OwnSpec
 from ermodel.families.sites.spec import SitesSpec
 from ermodel.reading import FileOrFrame, read_survey
 from ermodel.results.families.centred import SitesRanking
@@ -15,6 +16,7 @@ def fit_sites(
     *,
     method: Method = "bayes",
     tails: TailChoice | None = None,
+    model: FunctionOrFile | None = None,
     **options: Any,
 ) -> SitesRanking:
     """Rank sites by their count for each unit of effort. High is best.
@@ -22,6 +24,8 @@ def fit_sites(
     `source` is a CSV file, a workbook or a DataFrame, with a total for each site, or a row or a
     column for each visit. `method="empirical"` shrinks log rates and bootstraps their ranks.
     The default method gives the effects heavy `tails`, so that an exceptional site stands out.
+    `model` is one of your own instead: a function of the table, or a file that defines `model`.
+    The result is then a plain `Ranking`, with no fitted centre.
 
     Options for reading: site, count, effort, effort_per, absent, visit, sheet, where, drop, keep,
     missing, encoding, info.
@@ -31,5 +35,6 @@ def fit_sites(
     >>> fit_sites(df, site="site", count="total", effort="visits").shortlist(top=5).table
     """
     settings, reading = Settings.split(options)
-    spec = SitesSpec(method, usual_tails(method) if tails is None else tails)
-    return cast(SitesRanking, fit(read(read_survey, source, reading), spec, settings))
+    built_in = SitesSpec(method, usual_tails(method) if tails is None else tails)
+    spec = built_in if model is None else OwnSpec.instead_of(built_in, model)
+    return cast(SitesRanking, fit(read(read_survey, source, reading, spec), spec, settings))

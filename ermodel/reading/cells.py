@@ -20,6 +20,7 @@ from ermodel.text.wording import counted, fold, listing, option, quote
 MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "nan", "<na>", "null", "none", "missing", "-", "--", "–", "—", "."]
 )
+ANSWERS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 _ERROR = re.compile(rf"#N/A|#NAME\?|#(?:DIV/0|REF|VALUE|NUM|NULL|SPILL|CALC)!|{UNCALCULATED}")
 # A number and its meaning, as in "8: good", "8 - good" or "8 (good)"; but not "4 (or 5)".
 _LABELLED = re.compile(r"([+−-]?[\d.,]+) *(?:[:=] *[^\d ].*|[-–(] *[^\W\d]\D*)", re.DOTALL)

@@ -45,7 +45,7 @@ def read_estimates(entries: Entries, best: Best, confidence: float) -> League:
     groups = entries.groups(usable, *([values, se] if size is None else [size]))
     account = Account(entries.table.source, (f"{counted(len(groups.units), 'unit')}, {how}.",))
     each = groups.sum(values), groups.sum(se), None if size is None else groups.sum(size)
-    return League(groups.units, "normal", *each, None, best, account)
+    return League(groups.units, "normal", *each, None, best, account, rows=groups.table)
 
 
 def _from_limits(entries: Entries, values: Floats, usable: Bools, confidence: float) -> Floats:
@@ -83,9 +83,8 @@ def _from_individuals(
     fact = f"{counted(len(counts), 'unit')}, from {counted(counts.sum(), 'individual')}"
     account = Account(table.source, (f"{fact}; the pooled SD within units is {pooled:.4g}.",))
     size = counts if size is None else groups.sum(size) / counts
-    return League(
-        groups.units, "normal", means, pooled / np.sqrt(counts), size, None, best, account
-    )
+    each = means, pooled / np.sqrt(counts), size
+    return League(groups.units, "normal", *each, None, best, account, rows=groups.table)
 
 
 def _pooled_sd(entries: Entries, squares: Floats, sizes: Floats) -> float:

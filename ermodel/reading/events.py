@@ -7,12 +7,12 @@ import numpy as np
 
 from ermodel.arrays import Bools, Floats
 from ermodel.errors import InputError
+from ermodel.reading.cells import ANSWERS
 from ermodel.reading.measures import Entries, Groups
 from ermodel.tables import Account, Best, League
 from ermodel.tables.league import Likelihood, Risks
 from ermodel.text.wording import counted, option, quote
 
-ANSWERS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 BASELINES = ("expected", "expected_percent", "exposure")
 _EXPOSURE = re.compile(r"exposure|population|person|years|months|days|hours|area|effort|at.?risk")
 FAR = 2  # the factor between total events and total expected that calls for an explanation
@@ -113,7 +113,9 @@ def _league(
     account = Account(entries.table.source, (f"{fact}{how}.",))
     likelihood: Likelihood = "binomial" if total is None else "poisson"
     numbers = observed, None, size, total
-    return League(groups.units, likelihood, *numbers, best, account, is_exposure, risks)
+    return League(
+        groups.units, likelihood, *numbers, best, account, is_exposure, risks, groups.table
+    )
 
 
 def _check_totals(entries: Entries, events: float, expected: float) -> None:

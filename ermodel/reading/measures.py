@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ermodel.arrays import Bools, Floats, Ints
 from ermodel.errors import InputError
 from ermodel.reading.cells import Cells
+from ermodel.reading.others import typed_columns
 from ermodel.reading.roster import Roster
 from ermodel.reading.selection import Selection
 from ermodel.reading.sources import Table
 from ermodel.reading.totals import check_sums
 from ermodel.tables import Units
+from ermodel.tables.league import ROLES
 from ermodel.text.wording import counted, option, quote, quoted
 
 
@@ -22,6 +25,7 @@ class Groups:
     rows: Bools  # of the table
     units: Units
     unit: Ints  # for each usable row
+    table: pd.DataFrame | None  # as `League.rows`
 
     def sum(self, values: Floats) -> Floats:
         """Each unit's sum, added in rising order so that the rows' order cannot show in it."""
@@ -64,7 +68,14 @@ class Entries:
     def groups(self, usable: Bools, *additive: Floats) -> Groups:
         """The units that have a usable row. None may sum up others in the additive columns."""
         check_sums(self.table, self.columns["unit"], additive, self.log)
-        return Groups(usable, *self.roster.units(usable, self.columns.values()))
+        units, unit = self.roster.units(usable, self.columns.values())
+        table = self.roster.other_columns(np.flatnonzero(usable), self.columns.values())
+        if table is not None:
+            own = typed_columns(self.table, self.columns.values())[usable]
+            roles = {role: own[name].to_numpy() for role, name in self.columns.items()}
+            table = table.rename(columns={role: f"{role} (other)" for role in ROLES})
+            table = table.assign(**roles | {"unit": unit})
+        return Groups(usable, units, unit, table)
 
     def check_one_row_each(self, otherwise: str = "") -> None:
         """Refuse a unit that appears twice, naming the columns that tell its rows apart."""

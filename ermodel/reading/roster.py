@@ -1,6 +1,7 @@
 """The units of a table, and which rows belong to each."""
 
 from collections.abc import Collection
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from ermodel.errors import InputError
 from ermodel.reading.costs import keep_amounts
 from ermodel.reading.info import join_info
 from ermodel.reading.labels import read_labels, within
+from ermodel.reading.others import typed_columns
 from ermodel.reading.selection import Selection
 from ermodel.reading.sources import Table
 from ermodel.tables import Units
@@ -41,8 +43,25 @@ class Roster:
         unused = [(self.table.without([*used, *self.columns.values()]), self.unit)]
         carried = pd.DataFrame()
         if self.selection.info is not None:
-            carried, *joined = join_info(self.selection, self.labels, self.columns)
+            carried, *joined = self._info
             unused += joined
         unranked = self.labels[~ranked].reset_index(drop=True)
         units = Units(self.labels, carried, keep_amounts(unused), unranked)
         return units.take(np.flatnonzero(ranked)), (np.cumsum(ranked) - 1)[self.unit[rows]]
+
+    def other_columns(self, rows: Ints, used: Collection[str]) -> pd.DataFrame | None:
+        """These rows of the table's unused columns and of `info`, if the model wants them."""
+        if not self.selection.other_columns:
+            return None
+        names = self.table.without([*used, *self.columns.values()]).columns
+        others = typed_columns(self.table, names).iloc[rows].reset_index(drop=True)
+        if self.selection.info is None:
+            return others
+        info, unit = self._info[1]
+        joined = typed_columns(info, info.columns).groupby(unit).first().reindex(self.unit[rows])
+        joined = joined.rename(columns={name: f"{name} (info)" for name in others})
+        return others.join(joined.reset_index(drop=True))
+
+    @cached_property
+    def _info(self) -> tuple[pd.DataFrame, tuple[Table, Ints]]:
+        return join_info(self.selection, self.labels, self.columns)

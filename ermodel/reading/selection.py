@@ -34,16 +34,18 @@ class Selection:
     where: dict[str, list[str]]
     encoding: str
     info: object
+    other_columns: bool = False  # whether to keep those with no role, for the model
     log: Log = field(default_factory=Log)
 
     @classmethod
     def of(cls, common: dict[str, object]) -> "Selection":
         """From the options in COMMON, as they were given."""
-        if unknown := common.keys() - set(COMMON):
+        if unknown := common.keys() - {*COMMON, "other_columns"}:
             raise TypeError(f"There is no option {unknown.pop()!r}.")
         sheet, drop, keep, missing, where, encoding, info = map(common.get, COMMON)
         lists = texts_of(sheet), texts_of(drop), texts_of(keep), texts_of(missing)
-        return cls(*lists, options.conditions(where), "".join(texts_of(encoding)), info)
+        others = bool(common.get("other_columns"))
+        return cls(*lists, options.conditions(where), "".join(texts_of(encoding)), info, others)
 
     def account(self, source: str, facts: Iterable[str], units: Units, **used: object) -> Account:
         """The finished account, with these options and the common ones."""

@@ -100,7 +100,12 @@ def _validate(
     spent = f", effort {quoted(effort_in)}" if effort_in else "; each count has an effort of 1"
     summed = f", added up by {quoted(shared)}" if shared else ""
     facts = f"{seen}.", f"Columns: site {quote(label)}, count {quoted(counts_in)}{summed}{spent}."
-    return Survey(units, sites[order], counts[order], efforts[order], Account(table.source, facts))
+    # A column that differs between the rows of one visit, such as the species, is not the visit's.
+    wanted = shared and roster.selection.other_columns
+    mixed = [name for name in table.columns if wanted and table.varies(name, shared)]
+    others = roster.other_columns(row[made][order], [*counts_in, *effort_in, *mixed])
+    each = sites[order], counts[order], efforts[order]
+    return Survey(units, *each, Account(table.source, facts), others)
 
 
 def _check_not_summed(table: Table, total: str) -> None:

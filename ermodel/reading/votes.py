@@ -152,7 +152,8 @@ def _validate(table: Table, schema: VoteSchema, rules: Rules, selection: Selecti
     declined = _declined(roster, labels, (entered & ~earlier)[: len(grades)] & ~cast)
     each = np.flatnonzero(cast)
     people, grades, rows = labels.take(each), grades[each], each % len(table)
-    units, unit = roster.units(rows, [*schema.labels.values(), *schema.grades])
+    used = [*schema.labels.values(), *schema.grades]
+    units, unit = roster.units(rows, used)
     if rules.criteria:
         scores = given.reshape(len(rules.criteria), -1)[:, each]
         units = with_averages(units, list(rules.criteria), scores, unit)
@@ -180,6 +181,7 @@ def _validate(table: Table, schema: VoteSchema, rules: Rules, selection: Selecti
         scale,
         Account(table.source, declined=declined),
         weighted=len(rules.criteria) > 1,
+        other_columns=roster.other_columns(rows[order], used),
     )
 
 

@@ -16,7 +16,7 @@ HOMES = {
     "given_model": "ermodel.families.given:GivenSpec",
     "league": "ermodel.tables.league:League",
     "league_model": "ermodel.families.league.spec:LeagueSpec",
-    "own_model": "ermodel.families.panel.own:OwnSpec",
+    "own_model": "ermodel.families.own:OwnSpec",
     "panel_model": "ermodel.families.panel.spec:PanelSpec",
     "panel_priors": "ermodel.families.panel.priors:Priors",
     "risks": "ermodel.tables.league:Risks",

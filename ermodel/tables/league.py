@@ -1,9 +1,10 @@
 """A validated league table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Self
 
 import numpy as np
+import pandas as pd
 
 from ermodel.arrays import Floats, Ints
 from ermodel.tables.account import Account
@@ -12,6 +13,10 @@ from ermodel.tables.scale import Best
 from ermodel.tables.units import Units
 
 Likelihood = Literal["normal", "binomial", "poisson"]
+ROLES = (
+    *("unit", "estimate", "se", "lower", "upper", "sd", "size"),
+    *("events", "expected", "expected_percent", "exposure"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +48,11 @@ class League:
     expected: Floats | None  # Poisson only: an expected number or an exposure
     best: Best
     account: Account
-    is_exposure: bool = (
-        False  # `expected` is on a scale of its own: estimates are rates, not ratios
-    )
+    is_exposure: bool = False  # `expected` is an exposure, so estimates are rates, not ratios
     risks: Risks | None = None  # the chances that add up to `expected`, where they are known
+    # Only if the model wants them: the source's usable rows, with the columns that have one of
+    # the `ROLES` under that name, and "unit" as a row of `units`. They are never saved.
+    rows: pd.DataFrame | None = field(default=None, metadata={"stored": False})
 
     def sha256(self) -> str:
         """A hash of the validated content, whatever file or layout it came in."""

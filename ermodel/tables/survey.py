@@ -1,6 +1,8 @@
 """The validated counts of a survey."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import pandas as pd
 
 from ermodel.arrays import Floats, Ints
 from ermodel.tables.account import Account
@@ -17,6 +19,8 @@ class Survey:
     count: Floats  # per visit, a whole number
     effort: Floats  # per visit, above zero
     account: Account
+    # Per visit, if the model wants them. They are never saved.
+    other_columns: pd.DataFrame | None = field(default=None, metadata={"stored": False})
 
     def sha256(self) -> str:
         """A hash of the validated content, whatever file or layout it came in."""

@@ -1,8 +1,9 @@
 """The validated votes of a call."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from ermodel.arrays import Bools, Floats, Ints
 from ermodel.tables.account import Account
@@ -26,6 +27,8 @@ class Votes:
     scale: Scale
     account: Account
     weighted: bool = False  # the grades are weighted means of criteria, so not ordinal
+    # Per vote, if the model wants them. They are never saved.
+    other_columns: pd.DataFrame | None = field(default=None, metadata={"stored": False})
 
     def sha256(self) -> str:
         """A hash of the validated content, whatever file or layout it came in."""
@@ -55,6 +58,7 @@ class Votes:
             assessor=assessor,
             grade=self.grade[kept],
             panel=panel,
+            other_columns=None if self.other_columns is None else self.other_columns[kept],
         )
         return fewer, proposals
 

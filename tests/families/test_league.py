@@ -92,9 +92,9 @@ def test_the_density_is_the_textbook_models_with_the_effects_integrated_out(
         units = []
         for step in steps:
             scores = np.full(30, 2 * np.sinh(step))
-            point = {**own, "tau_log__": np.log(tau), "delta": delta, "score_coordinates": scores}
+            point = {**own, "tau_log__": np.log(tau), "delta": delta, "score": scores}
             *priors, data = terms(point)
-            score = priors.pop(variables.index(plain["score_coordinates"]))
+            score = priors.pop(variables.index(plain["score"]))
             units.append(score + np.bincount(unit, data) + np.log(np.cosh(step)))
         jacobian = -2 * np.log(tau) * (centre == "auto")
         return sum(part.sum() for part in priors) + jacobian + logsumexp(units, axis=0).sum()

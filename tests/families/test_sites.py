@@ -45,15 +45,13 @@ def test_the_likelihood_of_visits_is_the_textbook_models(tails):
     )
     marginal = fit_sites(visits, tails=tails, draws=200).posterior.model.marginals["constant"]
     plain = textbook("sites.py")["model"](visits, tails)
-    counts = plain.compile_logp(
-        [plain["count"], plain["score_coordinates"]], sum=False, mode="FAST_COMPILE"
-    )
+    counts = plain.compile_logp([plain["count"], plain["score"]], sum=False, mode="FAST_COMPILE")
     scores, site = 2 * np.sinh(np.linspace(-4, 4, 121)), visits["site"].cat.codes
 
     gaps = []
     for mu, tau, scatter in [(2, 0.5, 0.5), (1.5, 0.3, 0.1), (2.2, 0.6, 2)]:
         point = {"mu": mu, "tau_log__": np.log(tau), "scatter_log__": np.log(scatter)}
-        each = [counts({**point, "score_coordinates": np.full(5, score)}) for score in scores]
+        each = [counts({**point, "score": np.full(5, score)}) for score in scores]
         by_site = np.array([np.bincount(site, values) + prior for values, prior in each])
         expected = logsumexp(by_site + np.log(np.hypot(2, scores))[:, None], axis=0).sum()
         gaps.append(marginal(Population(np.array([mu]), tau, scatter=scatter), np) - expected)

@@ -9,7 +9,7 @@ from ermodel.api.league import fit_league
 from ermodel.api.panel import fit_panel
 from ermodel.api.saved import load
 from ermodel.errors import InputError
-from ermodel.families.panel.own import OwnSpec
+from ermodel.families.own import OwnSpec
 from ermodel.results.families.panel import PanelRanking
 from ermodel.sampling.posterior import restore
 from ermodel.studies.call import simulate_call

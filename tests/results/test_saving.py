@@ -13,7 +13,7 @@ from ermodel.api.panel import fit_panel
 from ermodel.api.saved import load
 from ermodel.api.sites import fit_sites
 from ermodel.errors import InputError
-from ermodel.families.panel.own import OwnSpec
+from ermodel.families.own import OwnSpec
 from ermodel.results import saving
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.posterior import restore

@@ -55,7 +55,7 @@ class Layers:
         self.panel_variance = variances.panel * self.panel_kept
 
     def effects(self, residuals: Any, for_theta: Any, for_gamma: Any) -> tuple[Any, Any]:
-        """θ and γ from standard normal numbers. `residuals` are the grades less the other effects."""
+        """θ and γ from standard normal numbers. `residuals` lack all the other effects."""
         totals = self.sums.by_proposal(self.weights * residuals)
         gamma = 0 * for_gamma
         if self.pooled:
