@@ -47,7 +47,3 @@ def by_count(positions: Floats, margin: Floats, classes: Ints, end: End, count: 
     named = could_be_ahead <= count
     might_fit = surely_ahead + np.bincount(classes)[classes] <= count
     return Named(named, ~named & might_fit & (margin > 0))
-
-
-def nobody(units: int) -> Named:
-    return Named(np.zeros(units, dtype=bool), np.zeros(units, dtype=bool))

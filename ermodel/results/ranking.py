@@ -156,11 +156,8 @@ class Ranking(Result):
     def require_converged(self, allow_unconverged: bool) -> None:
         if not (self.diagnostics.converged or allow_unconverged or self.settings.allow_unconverged):
             problems = "; ".join(self.diagnostics.problems)
-            more = (
-                "Sample for longer"
-                if self.posterior.model.final
-                else "Raise max_draws (--max-draws)"
-            )
+            extensible = not self.posterior.model.final
+            more = "Raise max_draws (--max-draws)" if extensible else "Sample for longer"
             if diverges(self.posterior.chains.run):  # which no length of chain mends
                 more = "Choose a simpler model"
             raise NotConvergedError(

@@ -119,7 +119,5 @@ class Derived(Result):
         return self.ranking.warnings
 
     def _twin(self, twins: Twins) -> Result:
-        twin = twins.of(self.ranking)
-        return (
-            self if twin is self.ranking else cast(Result, replace(cast(Any, self), ranking=twin))
-        )
+        twin, own = twins.of(self.ranking), cast(Any, self)  # a dataclass, or else overrides this
+        return self if twin is self.ranking else cast(Result, replace(own, ranking=twin))

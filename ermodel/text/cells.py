@@ -1,6 +1,6 @@
 """A table's values as text, for the terminal and for pages alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,6 +44,18 @@ def number_format(column: "pd.Series[Any]") -> str:
     typical = np.median(abs(values[values != 0]))
     decimals = 2 - int(np.floor(np.log10(min(typical, 3 * np.ptp(values) or typical))))
     return f"{{:z,.{max(decimals, 0)}f}}" if decimals <= 9 else "{:.6g}"
+
+
+def plain_columns(table: pd.DataFrame, forms: Mapping[str, str], no: str) -> list[TextColumn]:
+    """Any table under its own column names, in the given formats or else in usual ones."""
+
+    def column(name: str, values: "pd.Series[Any]") -> TextColumn:
+        if values.dtype == bool:
+            return TextColumn(name, ["yes" if value else no for value in values])
+        usual = {"f": number_format(values), "i": "{:,}"}.get(values.dtype.kind, "{}")
+        return TextColumn(name, cells(values, forms.get(name) or usual), values.dtype.kind in "if")
+
+    return [column(str(name), values) for name, values in table.items()]
 
 
 def unit_columns(

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from ermodel.text.cells import TextColumn, cells, rows_to_show, unit_columns
+from ermodel.text.cells import TextColumn, plain_columns, rows_to_show, unit_columns
 from ermodel.text.columns import PRINTED
 from ermodel.text.wording import printable
 
@@ -30,7 +30,8 @@ def unit_lines(table: pd.DataFrame, rows: int | None) -> list[str]:
 def table_lines(table: pd.DataFrame, rows: int | None) -> list[str]:
     """The first `rows` rows of any other table."""
     shown = table.iloc[:rows]
-    lines = aligned([_column(str(name), values) for name, values in shown.items()])
+    forms = dict.fromkeys(shown.select_dtypes("float").columns, "{:z.2f}")
+    lines = aligned(plain_columns(shown, forms, no=""))
     return lines + [f"... {len(table) - len(shown):,} more"] * (len(shown) < len(table))
 
 
@@ -56,13 +57,6 @@ def aligned(columns: list[TextColumn]) -> list[str]:
         width = min(max(map(len, texts)), LONGEST_LABEL)
         padded.append([t.rjust(width) if column.numeric else t.ljust(width) for t in texts])
     return ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
-
-
-def _column(name: str, values: "pd.Series[float]") -> TextColumn:
-    kind = values.dtype.kind
-    if kind == "b":
-        return TextColumn(name, ["yes" if value else "" for value in values])
-    return TextColumn(name, cells(values, "{:z.2f}" if kind == "f" else "{}"), kind in "if")
 
 
 def _with_error(mean: float, error: float) -> str:

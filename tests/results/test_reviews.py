@@ -101,7 +101,7 @@ def test_the_design_names_thin_proposals_and_unlinked_groups():
 
 def test_tied_grades_have_no_leniency_and_no_reliability():
     ranking = graded(a=[4, 4], b=[4, 4])
-    assert not ranking.assessors().table.iloc[:, 3:].to_numpy().any()
+    assert not ranking.assessors().table.select_dtypes("float").iloc[:, 1:].to_numpy().any()
     assert ranking.reliability().rankability == 0
     assert "There is no ICC" in str(ranking.reliability())
 

@@ -1,6 +1,8 @@
 """Which groups change when a call is fitted again in another way."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -29,9 +31,10 @@ class Changes(Check):
 
 
 def refitted(
-    cases: list[Refit], varied: str, cap: float | None, insist: bool
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The tables of changes and of refits, with each refit's name in a first column, `varied`."""
+    cases: list[Refit], varied: str, when: str, funding: Mapping[str, Any]
+) -> tuple[pd.DataFrame, tuple[str, ...], pd.DataFrame]:
+    """The changes, their sentences and the refits. The column `varied` names each refit."""
+    cap, insist = funding.get("cap"), funding.get("allow_unconverged", False)
     changes, refits = [], []
     with progress(not cases[0].decisions[0].ranking.settings.quiet) as report:
         for done, case in enumerate(cases):
@@ -42,11 +45,12 @@ def refitted(
             refits.append({varied: case.name, **({"panel": case.panel} if case.panel else {})})
             refits[-1] |= figures
     table = pd.concat([own for own in changes if len(own)] or changes[:1], ignore_index=True)
-    table = table.drop(columns="was_borderline")
-    return table, pd.DataFrame(refits).astype({"changed": "Int64", "borderline": "Int64"})
+    each = pd.DataFrame(refits).astype({"changed": "Int64", "borderline": "Int64"})
+    sentences = tuple(_sentences(table, each, funding.get("rule", ""), when))
+    return table.drop(columns="was_borderline"), sentences, each
 
 
-def sentences(changes: pd.DataFrame, refits: pd.DataFrame, rule: str, when: str) -> list[str]:
+def _sentences(changes: pd.DataFrame, refits: pd.DataFrame, rule: str, when: str) -> list[str]:
     """What the two tables come to. `when` says which refits there were."""
     firm, labels = changes[~changes["borderline"]], ["proposal", "panel"]
     moved = len(firm.filter(labels).drop_duplicates())

@@ -13,7 +13,7 @@ from ermodel.errors import InputError, check_choice
 from ermodel.families.base import Spec
 from ermodel.families.panel.own import OwnSpec
 from ermodel.results.anonymity import Twins
-from ermodel.results.checks.changes import Changes, refitted, sentences
+from ermodel.results.checks.changes import Changes, refitted
 from ermodel.results.decisions.funding import Funding
 from ermodel.results.decisions.refits import Refit
 from ermodel.tables import Votes
@@ -66,8 +66,7 @@ def influence(
             "fitted again. Check influence on a new fit."
         )
     who = f"each of {len(names):,} assessors in turn" if len(names) > 1 else "this assessor"
-    when = f"Without {who}"
-    return Influence(ranking, *_compared(cases, "assessor", when, funding))
+    return Influence(ranking, *refitted(cases, "assessor", f"Without {who}", funding))
 
 
 def sensitivity(
@@ -92,8 +91,7 @@ def sensitivity(
         for panel, fit, decisions in _decided(ranking, places, funding)
         for variant in ["default"] * isinstance(fit.spec, OwnSpec) + variants
     ]
-    when = "Across these variants"
-    return Sensitivity(ranking, *_compared(cases, "variant", when, funding))
+    return Sensitivity(ranking, *refitted(cases, "variant", "Across these variants", funding))
 
 
 def _decided(
@@ -127,11 +125,3 @@ def _without(fit: "PanelRanking", assessor: str) -> tuple[Votes, Ints, Spec]:
 
 def _varied(fit: "PanelRanking", variant: str) -> tuple[Votes, Ints, Spec]:
     return fit.data, np.arange(len(fit.data.units)), varied(fit.spec, variant, fit.data)
-
-
-def _compared(
-    cases: list[Refit], varied_by: str, when: str, funding: Mapping[str, Any]
-) -> tuple[Any, tuple[str, ...], Any]:
-    insist = funding.get("allow_unconverged", False)
-    changes, refits = refitted(cases, varied_by, funding.get("cap"), insist)
-    return changes, tuple(sentences(changes, refits, funding.get("rule", ""), when)), refits

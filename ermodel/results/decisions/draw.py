@@ -75,12 +75,8 @@ class Draw(Result):
 
     @property
     def warnings(self) -> list[str]:
-        converged = self.decision_record.content["converged"]
-        return (
-            []
-            if converged
-            else ["NOT CONVERGED: the decision rests on a fit that did not converge."]
-        )
+        warning = "NOT CONVERGED: the decision rests on a fit that did not converge."
+        return [] if self.decision_record.content["converged"] else [warning]
 
     def standings(self) -> list[Standings]:
         table, found = self.table, []
@@ -89,11 +85,9 @@ class Draw(Result):
             part = table[table["panel"] == line["panel"]] if line["panel"] else table
             groups = part["outcome"].to_numpy(dtype=str)
             awards = int(np.isin(groups, ["funded", "won"]).sum())
-            alone = Standings(part, groups, panel=line["panel"], focus=awards)
-            order = part["draw_order"].fillna(0).tolist()
-            found.append(
-                replace(decided[number] if decided else alone, groups=groups, draw_order=order)
-            )
+            own = Standings(part, groups, panel=line["panel"], focus=awards)
+            own = replace(decided[number], groups=groups) if decided else own
+            found.append(replace(own, draw_order=part["draw_order"].fillna(0).tolist()))
         return found
 
     def write(self, folder: Location, *, anonymise: bool = False) -> None:

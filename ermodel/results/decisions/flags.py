@@ -1,6 +1,6 @@
 """Flags, and `Ranking.flag`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Arrays, Bools
-from ermodel.decisions.flags import End, Named, by_chance, by_count, nobody
+from ermodel.decisions.flags import End
 from ermodel.decisions.places import Places
 from ermodel.errors import InputError, check_choice
-from ermodel.ranks.approximations import Approximation
 from ermodel.ranks.spans import average_ranks
 from ermodel.results.decisions.screening import (
     By,
@@ -54,7 +53,7 @@ class Flagging(Screening):
         """The units whose flag would differ under a constant centre; None if it is one already."""
         if (plain := self._constant) is None:
             return None
-        other = _flag(plain, self.end, self.count, self.by, self.threshold, self.cap)
+        other = self._made_on(plain, self.cap, _open_to_flags(plain, self.end))
         columns = [f"p_{self.end}", "flagged", "borderline"]
         both = self._table[[self.ranking.data.units.noun, "size", *columns]].join(
             other._table[columns].add_suffix("_constant")
@@ -74,9 +73,12 @@ class Flagging(Screening):
         named, plain = self._outcome.named, self._constant
         if plain is None or not named.any():
             return np.zeros_like(named)
-        cap = self.cap or MARK_CAP
-        other = _flag(plain, self.end, self.count, self.by, self.threshold, cap, among=named)
-        return np.asarray(named & ~other._outcome.named)
+        among = named & (plain._why_all_alike() is None)
+        return named & ~self._made_on(plain, self.cap or MARK_CAP, among)._outcome.named
+
+    def _made_on(self, other: "Ranking", cap: float | None, among: Bools) -> "Flagging":
+        outcome, settled = screen(other, self.end, self.count, self.threshold, cap, among)
+        return replace(self, ranking=other, _outcome=outcome, _settled=settled, _constant=None)
 
     def _spared(self) -> list[str]:
         """Those whom the rule would name, but for their own results."""
@@ -138,34 +140,10 @@ def flag(
     count = checked_count(ranking, end, bottom if top is None else top)
     if by == "chance":
         threshold = checked_threshold(0.5 if threshold is None else threshold)
-    return _flag(ranking, end, count, by, threshold, cap)
+    settled = screen(ranking, end, count, threshold, cap, _open_to_flags(ranking, end))
+    constant = ranking.under_constant_centre  # fitted now, so that showing the flags fits nothing
+    return Flagging(ranking, end, count, by, threshold, cap, *settled, constant)
 
 
-def _flag(
-    ranking: "Ranking",
-    end: End,
-    count: int,
-    by: By,
-    threshold: float | None,
-    cap: float | None,
-    among: Bools | None = None,
-) -> Flagging:
-    classes, alike = ranking.posterior.model.classes, ranking._why_all_alike()
-    exact = None if threshold else ranking._exact_effects()
-
-    def judge(closer: Approximation) -> Named:
-        if alike:
-            return nobody(len(classes))
-        if threshold is not None:
-            return by_chance(closer.ranks, end, count, threshold)
-        if exact is not None:
-            return by_count(average_ranks(exact), np.zeros(len(exact)), classes, end, count)
-        means = closer.effects
-        return by_count(means.mean, means.slack * means.error, classes, end, count)
-
-    settled = screen(
-        ranking, end, count, judge, cap, ~ranking._spared(end) if among is None else among
-    )
-    return Flagging(
-        ranking, end, count, by, threshold, cap, *settled, ranking.under_constant_centre
-    )
+def _open_to_flags(ranking: "Ranking", end: End) -> Bools:
+    return ~ranking._spared(end) & (ranking._why_all_alike() is None)

@@ -1,7 +1,7 @@
 """A funding decision."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -127,10 +127,10 @@ class Funding(Allocation):
         }
         if rule.rule == "interval":
             boundaries[rule.on] = Boundary(self.line, "funding line")
-        groups, settled = table["group"].to_numpy(dtype=str), self._settled.approximation
-        shown = table, groups, self.ranking, self, self.panel, settled
-        cuts, widths = boundaries if places else {}, {str(rule.on): rule.interval}
-        return [Standings(*shown, focus=places, count=places, boundaries=cuts, widths=widths)]
+        groups, cuts = table["group"].to_numpy(dtype=str), boundaries if places else {}
+        own = Standings(table, groups, self.ranking, self, self.panel, self._settled.approximation)
+        widths = {str(rule.on): rule.interval}
+        return [replace(own, focus=places, count=places, boundaries=cuts, widths=widths)]
 
     @cached_property
     def _table(self) -> pd.DataFrame:

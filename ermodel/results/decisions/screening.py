@@ -1,7 +1,7 @@
 """What flags and shortlists share: both name the units at one end of the table."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Arrays, Bools, Floats
-from ermodel.decisions.flags import End, Named, chance_at_end
+from ermodel.decisions.flags import End, Named, by_chance, by_count, chance_at_end
 from ermodel.decisions.places import count_places
 from ermodel.decisions.settle import settle
 from ermodel.errors import InputError
 from ermodel.ranks.approximations import Approximation
-from ermodel.ranks.tally import Tally
+from ermodel.ranks.spans import average_ranks
 from ermodel.results.decisions.base import Decision
 from ermodel.results.precision import precision
 from ermodel.results.standings import Boundary, Standings
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from ermodel.results.ranking import Ranking
 
 By = Literal["chance", "count"]
-Judge = Callable[[Approximation], Named]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,14 +49,14 @@ class Screening(Decision):
         return self._names(self._outcome.named)
 
     def _names(self, chosen: Bools) -> list[str]:
-        order = np.argsort(self._ranks.mean, kind="stable")
+        order = np.argsort(self._settled.ranks.mean, kind="stable")
         rows, names = order[chosen[order]], self.ranking.data.units.names
         return [names[row] for row in (rows if self.end == "top" else rows[::-1])]
 
     @property
     def draws(self) -> int:
         """How many sets of effects were simulated to settle it."""
-        return self._ranks.draws
+        return self._settled.ranks.draws
 
     @property
     def terms(self) -> Mapping[str, Any]:
@@ -81,8 +80,8 @@ class Screening(Decision):
         cuts = {"rank": Boundary(self._above(count) + 0.5, f"edge of the {end} {count:,}")}
         if self.threshold is not None:
             cuts["chance"] = Boundary(self.threshold, f"threshold, {100 * self.threshold:g}%")
-        shown, focus = (table, groups, self.ranking, self), self._above(len(self.names))
-        return [Standings(*shown, None, self._settled, focus, end, count, cuts)]
+        own = Standings(table, groups, self.ranking, self, settled=self._settled, boundaries=cuts)
+        return [replace(own, end=end, count=count, focus=self._above(len(self.names)))]
 
     def _verdict(self) -> list[Note]:
         names, where = self.names, f"the {self.end} {self.count:,}"
@@ -95,16 +94,12 @@ class Screening(Decision):
         """How many places lie above the edge of the `count` units at this end."""
         return count if self.end == "top" else len(self.ranking.data.units) - count
 
-    @property
-    def _ranks(self) -> Tally:
-        return self._settled.ranks
-
     def _counted(self, number: int) -> str:
         return counted(number, self.ranking.data.units.noun)
 
     @cached_property
     def _chance(self) -> Floats:
-        return chance_at_end(self._ranks, self.end, self.count)
+        return chance_at_end(self._settled.ranks, self.end, self.count)
 
     @property
     def _marks(self) -> Arrays:
@@ -113,25 +108,29 @@ class Screening(Decision):
     @cached_property
     def _table(self) -> pd.DataFrame:
         outcome = {f"p_{self.end}": self._chance, **self._marks}
-        return self.ranking.tabulate(self.ranking.approximations.units, self._ranks, outcome)
+        return self.ranking.tabulate(
+            self.ranking.approximations.units, self._settled.ranks, outcome
+        )
 
 
 def screen(
-    ranking: "Ranking",
-    end: End,
-    count: int,
-    judge: Judge,
-    cap: float | None,
-    among: Bools | bool = True,
+    ranking: "Ranking", end: End, count: int, threshold: float | None, cap: Any, among: Bools
 ) -> tuple[Named, Approximation]:
-    """Settle the judge's verdict. Only the units `among` can be named, so only they need it."""
+    """Name units by their chance, or with no threshold by count. Only those `among` can be."""
+    classes = ranking.posterior.model.classes
 
-    def narrowed(closer: Approximation) -> Named:
+    def judge(closer: Approximation) -> Named:
         chance_at_end(closer.ranks, end, count)  # for the table, in the same pass
-        outcome = judge(closer)
-        return Named(outcome.named & among, outcome.borderline & among)
+        if threshold is not None:
+            found = by_chance(closer.ranks, end, count, threshold)
+        elif (exact := ranking._exact_effects()) is not None:
+            found = by_count(average_ranks(exact), np.zeros(len(exact)), classes, end, count)
+        else:
+            means = closer.effects
+            found = by_count(means.mean, means.slack * means.error, classes, end, count)
+        return Named(found.named & among, found.borderline & among)
 
-    return settle(ranking.approximations, narrowed, cap)
+    return settle(ranking.approximations, judge, cap)
 
 
 def checked_count(ranking: "Ranking", end: End, wanted: Any) -> int:

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ermodel.decisions.flags import by_chance
 from ermodel.decisions.places import Places
 from ermodel.results.decisions.screening import Screening, checked_count, checked_threshold, screen
 from ermodel.text.notes import Note
@@ -21,7 +20,7 @@ class Shortlist(Screening):
     @property
     def contenders(self) -> int:
         """How many units have a 90% rank interval that reaches the top."""
-        return int(np.sum(self._ranks.quantile(0.05) <= self.count))
+        return int(np.sum(self._settled.ranks.quantile(0.05) <= self.count))
 
     def _verdict(self) -> list[Note]:
         why, who = self.ranking._why_all_alike(), self._counted(self.contenders)
@@ -48,7 +47,5 @@ def shortlist(
     """
     ranking.require_converged(allow_unconverged)
     count, threshold = checked_count(ranking, "top", top), checked_threshold(threshold)
-    settled = screen(
-        ranking, "top", count, lambda a: by_chance(a.ranks, "top", count, threshold), cap
-    )
+    settled = screen(ranking, "top", count, threshold, cap, np.array(True))
     return Shortlist(ranking, "top", count, "chance", threshold, cap, *settled)

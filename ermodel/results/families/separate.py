@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partialmethod
 
 import numpy as np
 
@@ -24,6 +25,12 @@ from ermodel.tables import Votes
 class PanelRankings(ByPanel[PanelRanking]):
     """A ranking for each panel. `fund` gives each its own line, and a check its own answer."""
 
+    def _each(self, check: Callable[[PanelRanking], Check]) -> PanelChecks:
+        return PanelChecks(self, {panel: check(ranking) for panel, ranking in self.items()})
+
+    assessors = partialmethod(_each, PanelRanking.assessors)
+    reliability = partialmethod(_each, PanelRanking.reliability)
+    design = partialmethod(_each, PanelRanking.design)
     fund = fund
     compare_rules = compare_rules
     influence = influence
@@ -48,15 +55,6 @@ class PanelRankings(ByPanel[PanelRanking]):
     def warnings(self) -> list[str]:
         return [f"Panel {panel}: {line}" for panel, own in self.items() for line in own.warnings]
 
-    def assessors(self) -> PanelChecks:
-        return self._each(PanelRanking.assessors)
-
-    def reliability(self) -> PanelChecks:
-        return self._each(PanelRanking.reliability)
-
-    def design(self) -> PanelChecks:
-        return self._each(PanelRanking.design)
-
     def require_converged(self, allow_unconverged: bool) -> None:
         for ranking in self.values():
             ranking.require_converged(allow_unconverged)
@@ -69,9 +67,6 @@ class PanelRankings(ByPanel[PanelRanking]):
             members = np.flatnonzero(self.data.units.labels["panel"] == panel)
             lines.append((contests[panel], ranking, np.searchsorted(members, contests[panel].rows)))
         return lines
-
-    def _each(self, check: Callable[[PanelRanking], Check]) -> PanelChecks:
-        return PanelChecks(self, {panel: check(ranking) for panel, ranking in self.items()})
 
     def _twin(self, twins: Twins) -> "PanelRankings":
         return PanelRankings(twins.votes(self), {p: twins.of(own) for p, own in self.items()})

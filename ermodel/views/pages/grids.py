@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from ermodel.tables import Scale
-from ermodel.text.cells import TextColumn, cells, number_format, unit_columns
-from ermodel.text.columns import COLUMNS, FIGURES, MARKS, PERCENT
+from ermodel.text.cells import TextColumn, cells, plain_columns, unit_columns
+from ermodel.text.columns import COLUMNS, FIGURES, MARKS, PERCENT, Style
 
 
 @dataclass(frozen=True)
@@ -58,31 +58,16 @@ def row_groups(columns: list[TextColumn]) -> list[str]:
 def titled_grid(table: pd.DataFrame) -> Grid:
     """A table of figures, under the titles that the registry has for them."""
     table = table.dropna(axis="columns", how="all")
-    titles = {
-        name: FIGURES[name].title if name in FIGURES else name.capitalize()
-        for name in table.columns
-    }
+    titles = {name: FIGURES.get(name, Style(name.capitalize())).title for name in table.columns}
     return grid(table.rename(columns=titles), {own.title: own.form for own in FIGURES.values()})
 
 
 def grid(table: pd.DataFrame, formats: Mapping[str, str] = {}) -> Grid:
     """Any table, under its own column names."""
-    return Grid([_column(str(name), own, formats.get(str(name))) for name, own in table.items()])
-
-
-def first_rows(whole: Grid, most: int) -> Grid:
-    columns = [replace(column, cells=column.cells[:most]) for column in whole.columns]
-    return Grid(columns, skipped={most: len(whole) - most} if len(whole) > most else {})
+    return Grid(plain_columns(table, formats, "no"))
 
 
 def _counting(scale: Scale) -> str:
     if scale.letters:
         return f"counts from {scale.letters[0]} = 1, the worst, up to {len(scale.letters)}"
     return f"on a scale of {scale.low:g} to {scale.high:g}, where {scale.best} is best"
-
-
-def _column(name: str, values: "pd.Series[float]", form: str | None) -> TextColumn:
-    if values.dtype == bool:
-        return TextColumn(name, ["yes" if value else "no" for value in values])
-    usual = {"f": number_format(values), "i": "{:,}"}.get(values.dtype.kind, "{}")
-    return TextColumn(name, cells(values, form or usual), values.dtype.kind in "if")

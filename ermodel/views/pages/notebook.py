@@ -6,7 +6,7 @@ import pandas as pd
 from ermodel.results.result import Result
 from ermodel.text.cells import rows_to_show, unit_columns
 from ermodel.text.columns import PRINTED
-from ermodel.views.pages.grids import Grid, first_rows, grid, row_groups
+from ermodel.views.pages.grids import Grid, grid, row_groups
 from ermodel.views.pages.templating import render
 
 ROWS = 20
@@ -18,9 +18,14 @@ def display(result: Result) -> str:
         "notebook.html",
         warnings=warnings,
         findings=[line for line in result.findings if line not in warnings],
-        grid=_of_units(table) if "rank_q05" in table else first_rows(grid(table), ROWS),
+        grid=_of_units(table) if "rank_q05" in table else _first_rows(table),
         background=[line for line in result.background if line not in warnings],
     )
+
+
+def _first_rows(table: pd.DataFrame) -> Grid:
+    more = len(table) - ROWS
+    return Grid(grid(table[:ROWS]).columns, skipped={ROWS: more} if more > 0 else {})
 
 
 def _of_units(table: pd.DataFrame) -> Grid:

@@ -1,4 +1,4 @@
-"""What a report says first: the decision, and who is affected."""
+"""What a report says in plain words: the decision, who is affected, and whether it is sound."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,13 +7,16 @@ import numpy as np
 
 from ermodel.results.decisions.draw import Draw
 from ermodel.results.decisions.flags import Flagging
+from ermodel.results.precision import precision
 from ermodel.results.result import Result
 from ermodel.results.standings import Standings
 from ermodel.text.columns import COLUMNS, PERCENT
 from ermodel.text.wording import counted, listing, money, named, panel_name
 from ermodel.views.pages.grids import grid
 from ermodel.views.pages.sections import Block
+from ermodel.views.plots.kinds import has_chains
 
+SIZE = "The part that size plays"
 LISTED = 120  # names in a group; the table has the rest
 GROUPS = ("funded", "won", "lottery", "reserve", "flagged", "shortlisted", "borderline", "rejected")
 
@@ -37,6 +40,19 @@ def findings(result: Result, parts: list[Standings], not_ranked: Sequence[str]) 
 
 def about(standings: Standings, sentence: str) -> str:
     return sentence if standings.panel is None else f"{panel_name(standings.panel)}: {sentence}"
+
+
+def verdict(fit: Standings, lines: list[Standings]) -> dict[str, object]:
+    """Whether the fit that these lines share is sound: a plain sentence, and then the details."""
+    if not fit.converged:
+        plain = "The simulation did not settle, so another run could give other results."
+    elif has_chains(fit):
+        plain = "The simulation is sound: independent runs of it agree, and it ran long enough."
+    else:
+        plain = "The values were not simulated in chains, so there is no convergence to check."
+    roughest = max(lines, key=lambda line: line.ranks.error.max())
+    details = [str(fit.fit.diagnostics), str(precision(roughest.approximation))]
+    return {"sound": fit.converged, "plain": about(fit, plain), "details": details}
 
 
 def groups(parts: list[Standings]) -> list[Group]:
@@ -85,11 +101,10 @@ def size_blocks(standings: Standings) -> list[Block]:
         "Each unit is pulled towards what is usual for its size, so a small unit is judged partly "
         "by its size."
     ]
-    if not isinstance(decision, Flagging) or (differences := decision.differences) is None:
-        return [Block("The part that size plays", sentences)]
-    if differences.empty:
-        sentences.append("A constant centre, which ignores size, would flag the same units.")
-        return [Block("The part that size plays", sentences)]
+    differences = decision.differences if isinstance(decision, Flagging) else None
+    if differences is None or differences.empty:
+        same = ["A constant centre, which ignores size, would flag the same units."]
+        return [Block(SIZE, sentences if differences is None else sentences + same)]
     sentences.append(
         f"Under a constant centre, which ignores size, the flag of "
         f"{counted(len(differences), standings.noun)} would differ:"
@@ -101,9 +116,9 @@ def size_blocks(standings: Standings) -> list[Block]:
     for ending, where in {"": "here", "_constant": "if constant"}.items():
         holds = [differences[f"flagged{ending}"], differences[f"borderline{ending}"]]
         table[f"Flag {where}"] = np.select(holds, ["flagged", "borderline"], "not flagged")
-        table[f"Chance {where}"] = differences[f"p_{decision.end}{ending}"]
+        table[f"Chance {where}"] = differences[f"p_{standings.end}{ending}"]
         formats[f"Chance {where}"] = PERCENT
-    return [Block("The part that size plays", sentences, grid=grid(table, formats))]
+    return [Block(SIZE, sentences, grid=grid(table, formats))]
 
 
 def _members(standings: Standings, group: str) -> list[str]:

@@ -1,10 +1,12 @@
 """The report: one HTML file that needs nothing else."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
-from ermodel import __version__
+import pandas as pd
+
 from ermodel.errors import InputError
 from ermodel.results.anonymity import anonymous
 from ermodel.results.decisions.base import Decision
@@ -18,16 +20,16 @@ from ermodel.results.table import split_info
 from ermodel.storage.staging import move, workshop
 from ermodel.text.wording import panel_name
 from ermodel.views.pages import opening, sections
-from ermodel.views.pages.brief import brief
-from ermodel.views.pages.grids import Grid, plain_grid
-from ermodel.views.pages.pictures import pictures
+from ermodel.views.pages.grids import Grid, grid, plain_grid
+from ermodel.views.pages.pictures import picture, pictures
 from ermodel.views.pages.sections import Block
 from ermodel.views.pages.templating import render
-from ermodel.views.plots.kinds import per_fit
+from ermodel.views.plots.kinds import per_fit, plot
 
 SIGNATURE = b'<meta name="generator" content="ermodel'
 # The most panels for which each gets all its plots, and for which each gets its main plot.
 FULLY_ILLUSTRATED, ILLUSTRATED = 6, 60
+MEANS = {"mean": "{:.4g}"}  # the format of a study's means
 
 
 def write_report(result: Result, path: Path, anonymise: bool) -> None:
@@ -43,7 +45,7 @@ def report(original: Result, anonymise: bool) -> str:
     result = anonymous(original) if anonymise else original
     parts = result.standings()
     if not parts or parts[0].ranking is None:
-        return brief(result)
+        return _brief(result)
     data, fits = _data(result), per_fit(parts)
     account = data.account
     kinds = family_of(data).plots[: None if len(parts) <= FULLY_ILLUSTRATED else 1]
@@ -51,7 +53,6 @@ def report(original: Result, anonymise: bool) -> str:
     few = len(fits) <= FULLY_ILLUSTRATED
     return render(
         "report.html",
-        version=__version__,
         noun=parts[0].noun,
         source=Path(account.source).name,
         title=result.title,
@@ -63,11 +64,22 @@ def report(original: Result, anonymise: bool) -> str:
         plots=_each(drawn, lambda part: [Block(pictures=pictures(part, kinds))]),
         account=account.lines(),
         reviews=_each(fits, lambda part: sections.reviews(part, few)),
-        verdicts=[_verdict(fit, [p for p in parts if p.fit is fit.fit]) for fit in fits],
+        verdicts=[opening.verdict(fit, [p for p in parts if p.fit is fit.fit]) for fit in fits],
         diagnostics=_each(fits, lambda part: sections.diagnostics(part, few)),
         **_method(parts, fits, data),
         hashes=_hashes(original),
     )
+
+
+def _brief(result: Result) -> str:
+    """The short report of a check, a study, or a draw that was made from a folder."""
+    table, plots, of_units = result.table, [], result.standings()
+    shown = plain_grid(table, pd.DataFrame(), "", None) if of_units else grid(table, MEANS)
+    with suppress(InputError):  # it has no plot
+        plots = [picture("", plot(result, None, {}))]
+    block = Block(sentences=result.findings, pictures=plots, grid=shown)
+    page = {"title": result.title, "warnings": result.warnings, "background": result.background}
+    return render("brief.html", blocks=[block], **page)
 
 
 def _data(result: Result) -> Data:
@@ -82,11 +94,6 @@ def _table(result: Result, parts: list[Standings], data: Data) -> Grid:
         own = own.drop(columns="raw")
     best = f"{parts[0].count:,}" if len(parts) == 1 else "for its panel's places"
     return plain_grid(own, info, best, getattr(data, "scale", None))
-
-
-def _verdict(fit: Standings, lines: list[Standings]) -> dict[str, Any]:
-    plain, *details = sections.verdict(lines)
-    return {"sound": fit.converged, "plain": opening.about(fit, plain), "details": details}
 
 
 def _method(parts: list[Standings], fits: list[Standings], data: Data) -> dict[str, Any]:
@@ -118,9 +125,7 @@ def _hashes(result: Result) -> dict[str, str]:
     return {**hashes, "SHA-256 of the data": _data(result).sha256()}
 
 
-def _each(
-    parts: list[Standings], make: Callable[[Standings], list[Block]]
-) -> dict[str, list[Block]]:
+def _each(parts: list[Standings], make: Callable[[Standings], list[Block]]) -> dict[str, Any]:
     return {"" if part.panel is None else panel_name(part.panel): make(part) for part in parts}
 
 

@@ -9,7 +9,6 @@ from ermodel.results import evidence
 from ermodel.results.checks.coverage import Coverage
 from ermodel.results.families.centred import CentredRanking
 from ermodel.results.families.panel import PanelRanking
-from ermodel.results.precision import precision
 from ermodel.results.ranking import Ranking
 from ermodel.results.standings import Standings
 from ermodel.text.wording import counted, listing
@@ -65,18 +64,6 @@ def centre(fit: Ranking) -> list[Block]:
     return [Block("The fitted centre and spread", [sentence], grid=shown)]
 
 
-def verdict(lines: list[Standings]) -> list[str]:
-    """On the fit that these lines share: a plain sentence, and then the details."""
-    if not lines[0].converged:
-        plain = "The simulation did not settle, so another run could give other results."
-    elif has_chains(lines[0]):
-        plain = "The simulation is sound: independent runs of it agree, and it ran long enough."
-    else:
-        plain = "The values were not simulated in chains, so there is no convergence to check."
-    roughest = max(lines, key=lambda line: line.ranks.error.max())
-    return [plain, str(lines[0].fit.diagnostics), str(precision(roughest.approximation))]
-
-
 def diagnostics(standings: Standings, illustrated: bool) -> list[Block]:
     fit, blocks = standings.fit, []
     if has_chains(standings):
@@ -107,7 +94,7 @@ def _parameters(fit: Ranking) -> Block:
     own_model = fit.posterior.model.repeats == 1
     page = pd.concat([table, pd.DataFrame([asdict(fit.diagnostics.rounds[-1])])])
     names = [
-        name if count == 1 else f"{name!s} (worst of {count})"
+        name if count == 1 else f"{name} (worst of {int(count)})"
         for name, count in table.pop("elements").items()
     ]
     meanings = ["" if own_model else MEANINGS.get(name, "") for name in table.index]

@@ -118,12 +118,6 @@ def plot_standings(kind: str, parts: list[Standings], **options: Any) -> Plot:
     return figure(drawings + [partial(_more, len(parts))] * (len(parts) > MOST_PANELS))
 
 
-def has_plot(result: Result) -> bool:
-    if result.plot_kind in KINDS and isinstance(result, Derived):
-        return any(result.plot_kind in kinds_for(own) for own in result.ranking.standings())
-    return bool(result.plot_kind or result.standings())
-
-
 def per_fit(parts: list[Standings]) -> list[Standings]:
     """One for each fit, since the lines of pooled panels share theirs."""
     shared = len(parts) > 1 and parts[0].fit is parts[1].fit
