@@ -38,19 +38,30 @@ class Envelope:
         normal *= widen * np.sqrt(self.degrees / rng.chisquare(self.degrees, (count, 1)))
         return np.asarray(self.centres[peak] + np.einsum("nij,nj->ni", self.roots[peak], normal))
 
-    def placed(self, uniform: Floats) -> tuple[Floats, Floats]:
-        """Points for rows of uniform numbers, one more than the size, and their log density.
+    def merged(self, widen: float) -> "Envelope":
+        """One part with the mean and, times `widen`, the spread of all."""
+        centre = self.shares @ self.centres
+        gaps = (self.centres - centre)[..., None]
+        scatter = np.tensordot(self.shares, self.roots @ self.roots.mT + gaps @ gaps.mT, 1)
+        return Envelope(np.ones(1), centre[None], widen * np.linalg.cholesky(scatter)[None])
+
+    def guarded(self) -> "Envelope":
+        """With a wide part for a sixteenth of the points, so that no far tail goes unseen."""
+        wide, shares = self.merged(3), np.append(self.shares * 15, 1) / 16
+        roots = np.vstack([self.roots, wide.roots])
+        return Envelope(shares, np.vstack([self.centres, wide.centres]), roots)
+
+    def placed(self, uniform: Floats, degrees: float) -> tuple[Floats, Floats]:
+        """Points for rows of uniform numbers, whose first picks the part; and their log density.
 
         Each axis has a t of its own, which keeps an even set of rows as even as it can be.
         """
-        degrees = max(5, self.centres.shape[1])
-        roots = self.roots * 1.15 * np.sqrt(1 - 2 / degrees)
-        peak = np.searchsorted(self.shares.cumsum()[:-1], uniform[:, -1])
-        steps = stdtrit(degrees, uniform[:, :-1].clip(1e-12, 1 - 1e-12))
-        points = self.centres[peak] + np.einsum("nij,nj->ni", roots[peak], steps)
-        gaps = np.linalg.inv(roots) @ (points - self.centres[:, None]).mT
+        part = np.searchsorted(self.shares.cumsum()[:-1], uniform[:, 0])
+        steps = stdtrit(degrees, uniform[:, 1:].clip(1e-12, 1 - 1e-12))
+        points = self.centres[part] + np.einsum("nij,nj->ni", self.roots[part], steps)
+        gaps = np.linalg.inv(self.roots) @ (points - self.centres[:, None]).mT
         fall = (degrees + 1) / 2 * np.log1p(np.square(gaps) / degrees).sum(axis=1)
-        height = np.log(self.shares) - np.linalg.slogdet(roots)[1]
+        height = np.log(self.shares) - np.linalg.slogdet(self.roots)[1]
         return points, np.logaddexp.reduce(height[:, None] - fall, axis=0)
 
     def log_density(self, points: Floats) -> Floats:

@@ -1,7 +1,8 @@
 """Weighted points that stand for a posterior with few parameters, and take no random seed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,9 @@ from ermodel.sampling.envelope import Envelope, fit_envelope
 
 if TYPE_CHECKING:
     from ermodel.sampling.density import Density
+
+Points = tuple[Arrays, Floats]  # the variables at some points, and the points' weights
+LATTICE = 1, 182667, 469891, 498753, 110745, 446247  # Cools, Kuo and Nuyens; for powers of 2
 
 
 def fixed_rng(*stream: int) -> np.random.Generator:
@@ -36,26 +40,44 @@ class Importance:
         with serial_blas():
             return fit_envelope(self.density, self.density.size, fixed_rng())
 
-    def even_points(self, rng: np.random.Generator) -> Callable[[int], tuple[Arrays, Floats]]:
-        """A function that gives the next so many points of one Sobol sequence, with weights."""
+    def even_points(
+        self, count: int, rngs: list[np.random.Generator], mirrored: bool = False
+    ) -> Points:
+        """So many Sobol points for each scramble, one set after another.
+
+        `mirrored` points come in opposite pairs, which makes the most of a handful.
+        """
         from scipy.stats.qmc import Sobol
 
-        envelope, density, top = self.envelope, self.density, self._top
-        sequence = Sobol(density.size + 1, rng=rng)
+        size = self.density.size
+        uniform = np.vstack([Sobol(size + 1, rng=rng).random(count >> mirrored) for rng in rngs])
+        if mirrored:
+            uniform = uniform.repeat(2, axis=0)
+            uniform[1::2, 1:] = 1 - uniform[1::2, 1:]
+        return self._weighted(self.envelope.guarded(), uniform, max(8, size))
 
-        def take(count: int) -> tuple[Arrays, Floats]:
-            points, log_density = envelope.placed(sequence.random(count))
-            weights = np.exp(density(points) - log_density - top)
-            # A point of no weight may lie where nothing else can be computed either.
-            usable = weights > 1e-12 * weights.max()
-            points[~usable] = envelope.centres[0]
-            return density.values(points), weights * usable
+    def lattices(self, fewest: int) -> Iterator[Points]:
+        """A lattice rule for a few parameters, and then the points that double it, again and again.
 
-        return take
+        Under such heavy tails the weights fade smoothly, and it is far more precise than Sobol's.
+        """
+        size, envelope = self.density.size, self.envelope.merged(1.2)
+        shift, steps = fixed_rng().uniform(size=size + 1), np.arange(fewest) / fewest
+        for doubling in count():
+            uniform = (np.outer(steps, [0, *LATTICE[:size]]) + shift) % 1
+            yield self._weighted(envelope, uniform, 2)
+            steps = (np.arange(fewest << doubling) + 0.5) / (fewest << doubling)
+
+    def _weighted(self, envelope: Envelope, uniform: Floats, degrees: float) -> Points:
+        points, log_density = envelope.placed(uniform, degrees)
+        weights = np.exp(self.density(points) - log_density - self._top)
+        # A point of no weight may lie where nothing else can be computed either.
+        usable = weights > 1e-12 * weights.max()
+        points[~usable] = envelope.centres[0]
+        return self.density.values(points), weights * usable
 
     @cached_property
     def _top(self) -> float:
-        """The log weight at the envelope's centre, which keeps the others within range."""
-        middle = np.full((1, self.density.size + 1), 0.5)
-        points, log_density = self.envelope.placed(middle)
-        return float((self.density(points) - log_density)[0])
+        """About the largest log weight, which keeps the weights within range."""
+        centres = self.envelope.centres
+        return float((self.density(centres) - self.envelope.log_density(centres)).max())

@@ -1,8 +1,8 @@
 """A rule with few nodes for integrating over a model's spreads, since each costs a factorisation.
 
 The nodes are the first points of a Sobol sequence. Their weights are adjusted until they have the
-moments of a much longer stretch, which costs only evaluations of the density. The nodes are doubled
-until that changes nothing that matters, and are then thinned to the few that give the same figures.
+moments of a far finer lattice rule, which costs only evaluations of the density. Both are doubled
+until that changes nothing that matters. The nodes are then thinned to a few that do as well.
 """
 
 from dataclasses import dataclass
@@ -17,10 +17,10 @@ from ermodel.arrays import Floats, Ints
 from ermodel.families.base import Model
 from ermodel.families.joint import JointNormal
 from ermodel.progress import Report
-from ermodel.sampling.importance import Importance, fixed_rng
+from ermodel.sampling.importance import Importance, Points, fixed_rng
 
 FEWEST_NODES, MOST_NODES = 16, 1024
-FEWEST_POINTS, POINTS_PER_NODE = 4096, 16
+FEWEST_POINTS, MOST_POINTS = 4096, 131_072
 NODES_PER_MOMENT, MOST_DEGREE = 3, 4
 MOST_WORK = 1e11  # the cube of a factor's size, over all nodes; but two rules are always compared
 WATCHED = 32  # units on which two rules are compared
@@ -35,34 +35,41 @@ class Nodes:
 
 
 def find_nodes(model: Model, importance: Importance, report: Report) -> Nodes:
-    size, take = len(model.classes), importance.even_points(fixed_rng())
+    size, lattices = len(model.classes), importance.lattices(FEWEST_POINTS)
     watched = np.unique(np.linspace(0, size - 1, WATCHED).astype(int))
     laxity = np.clip(size / 100, 1, 5)
     goals = np.array([max(1e-3 / size, 1e-5 * laxity), *[2e-4 * np.sqrt(laxity)] * 2])
-    rows, weights = take(FEWEST_POINTS)
+    rows, weights = importance.even_points(MOST_NODES, [fixed_rng()])
+    spreads = np.array(list(rows.values()))
     (first,) = model.joint({name: own[[weights.argmax()]] for name, own in rows.items()})
     most = np.clip(MOST_WORK / (len(first.root) ** 3 + 1), 2 * FEWEST_NODES, MOST_NODES)
     count = FEWEST_NODES if size > 1000 or most < MOST_NODES else 4 * FEWEST_NODES
     marks, gaps, earlier = _marks(first.take(watched)), 0 * goals, np.array(np.inf)
+    fine = [next(lattices), next(lattices)]
+    moments, shift = _moments(fine, spreads)
     figures: list[Floats] = []
     while True:
-        if len(weights) < count * POINTS_PER_NODE:
-            more, more_weights = take(len(weights))
-            rows = {name: np.append(own, more[name]) for name, own in rows.items()}
-            weights = np.append(weights, more_weights)
         for node in model.joint({name: own[len(figures) : count] for name, own in rows.items()}):
             report(f"Integrating over the spreads at {count} nodes", len(figures) / count)
             figures.append(_figures(node, watched, marks))
-        moments = _moments(np.array(list(rows.values())), weights / weights.sum(), count)
-        adjusted = _adjusted(weights[:count], moments)
+        terms = _terms(len(spreads), count)
+        adjusted = _adjusted(weights[:count], moments[:terms, :count])
         found = np.tensordot(adjusted, figures, 1)
+        # What the last doubling of the lattice did to the figures, by way of their moments.
+        moved = adjusted * (shift[:terms] @ moments[:terms, :count])
+        doubts = np.abs(np.tensordot(moved, figures - found, 1)).max(axis=1)
+        if (doubts > goals).any() and FEWEST_POINTS << len(fine) <= MOST_POINTS:
+            fine.append(next(lattices))
+            moments, shift = _moments(fine, spreads)
+            continue
         # Two rules can agree by luck, so a gap is not believed to shrink more than threefold.
         gaps = np.maximum(np.abs(found - earlier).max(axis=1), np.nan_to_num(gaps, posinf=0) / 3)
         if (gaps <= goals).all() or 2 * count > most:
             break
         count, earlier = 2 * count, found
+    gaps = np.hypot(gaps, doubts)
     scaled = (np.array(figures) - found) / goals[:, None]
-    thinned = _thinned(adjusted, scaled.reshape(count, -1), moments[: 1 + len(rows)])
+    thinned = _thinned(adjusted, scaled.reshape(count, -1), moments[: 1 + len(rows), :count])
     used = np.flatnonzero(thinned)
     normals = list(model.joint({name: own[used] for name, own in rows.items()}))
     # The finer rule's error is at most about its distance from the coarser: two standard errors.
@@ -71,28 +78,49 @@ def find_nodes(model: Model, importance: Importance, report: Report) -> Nodes:
 
 def _marks(node: JointNormal) -> Floats:
     """Near each effect's quartiles, where a funding line would put it in doubt."""
-    return np.asarray(node.mean + np.outer([-0.7, 0.7], np.sqrt(node.variance)))
+    mean, sd = _standardised(node)
+    return np.asarray(mean + np.outer([-0.7, 0.7], sd))
 
 
 def _figures(node: JointNormal, units: Ints, marks: Floats) -> Floats:
     """Expected ranks as shares, and the chances of passing the marks."""
     some = node.take(units)
-    chances = ndtr((some.mean - marks) / np.sqrt(some.variance))
-    return np.vstack([some.expected_ranks() / len(units), chances])
+    mean, sd = _standardised(some)
+    return np.vstack([some.expected_ranks() / len(units), ndtr((mean - marks) / sd)])
 
 
-def _moments(spreads: Floats, weights: Floats, count: int) -> Floats:
-    """Polynomials that are orthonormal over all points, at the first `count` of them."""
+def _standardised(node: JointNormal) -> tuple[Floats, Floats]:
+    """Each effect's mean and SD in units of the spread of all, since ranks have no unit."""
+    gaps = node.mean - node.mean.mean()
+    spread = np.sqrt((gaps @ gaps + node.variance.sum()) / len(gaps))
+    return gaps / spread, np.sqrt(node.variance) / spread
+
+
+def _terms(spreads: int, nodes: int) -> int:
+    """How many polynomials so many nodes can be made to integrate: all up to some degree."""
+    counts = [comb(spreads + degree, degree) for degree in range(1, MOST_DEGREE + 1)]
+    return max(own for own in counts if own == counts[0] or NODES_PER_MOMENT * own <= nodes)
+
+
+def _moments(fine: list[Points], nodes: Floats) -> tuple[Floats, Floats]:
+    """Polynomials of rising degree that are orthonormal under the fine rule.
+
+    It gives their values at the nodes, and their means under the rule before its last doubling.
+    """
+    spreads = np.hstack([*(list(rows.values()) for rows, _ in fine), nodes])
+    weights = np.concatenate([*(own for _, own in fine), 0 * nodes[0]])
+    weights /= weights.sum()
     x = spreads**2 / (spreads**2 + (spreads @ weights)[:, None] ** 2)  # bounded, like a shrinkage
     x -= (x @ weights)[:, None]
     x = np.linalg.inv(np.linalg.cholesky((x * weights) @ x.T)) @ x
     powers: dict[tuple[int, ...], Floats] = {(): np.ones(len(weights))}
     for degree in range(1, MOST_DEGREE + 1):
-        if degree == 1 or NODES_PER_MOMENT * comb(len(x) + degree, degree) <= count:
-            for term in combinations_with_replacement(range(len(x)), degree):
-                powers[term] = powers[term[:-1]] * x[term[-1]]
-    values = np.array(list(powers.values()))
-    return np.linalg.solve(np.linalg.cholesky((values * weights) @ values.T), values[:, :count])
+        for term in combinations_with_replacement(range(len(x)), degree):
+            powers[term] = powers[term[:-1]] * x[term[-1]]
+    values, half = np.array(list(powers.values())), len(fine[-1][1])
+    whitening = np.linalg.inv(np.linalg.cholesky((values * weights) @ values.T))
+    coarser = np.average(values[:, :half], axis=1, weights=weights[:half])
+    return whitening @ values[:, -nodes.shape[1] :], whitening @ coarser
 
 
 def _adjusted(weights: Floats, moments: Floats) -> Floats:

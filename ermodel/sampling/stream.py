@@ -9,11 +9,12 @@ import numpy as np
 from ermodel.arrays import Arrays, Floats, Ints
 from ermodel.families.base import Model
 from ermodel.families.draws import Draws
-from ermodel.sampling.importance import Importance, fixed_rng
+from ermodel.sampling.importance import Importance, Points, fixed_rng
 
 Batch = Callable[[], Iterator[Draws]]
 
 BATCHES = 16  # in a round
+FEW_POINTS = 32  # in a batch
 CHUNK = 100_000  # values drawn at once, to stay in the cache
 CHUNK_ROWS = 32  # but enough draws to stratify
 FIRST_VALUES = 400_000  # in round 0, from which quantiles are searched
@@ -88,6 +89,7 @@ class Weighted(Stream):
     def __init__(self, model: Model, importance: Importance) -> None:
         super().__init__(model)
         self.importance, self.fewest = importance, 32
+        self._placed: dict[int, Points] = {}
         # Preparing a row costs several draws, and very many units leave the rows little to vary.
         self.fewest_rows = 32 if len(self.classes) <= 500 else 8
 
@@ -96,15 +98,25 @@ class Weighted(Stream):
         most = max(WEIGHTED_TABLE_DRAWS, WEIGHTED_TABLE_WORK / self.model.work)
         return super().is_cheap(stage) and sum(map(self.draws, self.rounds(stage))) <= most
 
-    def _batch(self, number: int, batch: int, units: Ints) -> Iterator[Draws]:
-        rng, draws = fixed_rng(number, batch), self.draws(number) // BATCHES
-        repeats = min(self.model.repeats, draws // self.fewest_rows)
-        rows, weights = self.importance.even_points(rng)(draws // repeats)
-        return self._given_rows(rows, weights, repeats, units, rng)
-
     def batches(self, number: int, units: Ints) -> list[Batch]:
-        self.importance.even_points(fixed_rng())  # prepared once, before the threads begin
+        self._points(number)  # before the threads begin
         return super().batches(number, units)
+
+    def _batch(self, number: int, batch: int, units: Ints) -> Iterator[Draws]:
+        rows, weights = self._points(number)
+        own = slice(batch * len(weights) // BATCHES, (batch + 1) * len(weights) // BATCHES)
+        repeats, rng = self.draws(number) // len(weights), fixed_rng(number, batch)
+        return self._given_rows(
+            {n: v[own] for n, v in rows.items()}, weights[own], repeats, units, rng
+        )
+
+    def _points(self, number: int) -> Points:
+        """Those of all the round's batches, whose density is quicker to evaluate at once."""
+        if number not in self._placed:
+            count = max(self.draws(number) // BATCHES // self.model.repeats, self.fewest_rows)
+            rngs = [fixed_rng(number, batch, 1) for batch in range(BATCHES)]
+            self._placed[number] = self.importance.even_points(count, rngs, count <= FEW_POINTS)
+        return self._placed[number]
 
 
 class Independent(Stream):

@@ -58,7 +58,7 @@ def against_averages(
 
 def _expected_ranks(model: Model, rng: np.random.Generator) -> Floats:
     """At a few nodes and with no chains, which is precise enough to score and far quicker."""
-    spreads, weights = Importance(lambda: model.pymc, model.batch).even_points(rng)(NODES)
+    spreads, weights = Importance(lambda: model.pymc, model.batch).even_points(NODES, [rng])
     each = [node.expected_ranks() for node in model.joint(spreads)]
     return pooled(np.average(each, axis=0, weights=weights), model.classes)
 

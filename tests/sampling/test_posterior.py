@@ -37,7 +37,7 @@ def test_even_points_integrate_a_bent_ridge():
     with pm.Model() as model:
         x = pm.Normal("x")
         pm.Normal("y", x**2 / 2, 0.3)
-    values, weights = Importance(lambda: model, 500).even_points(fixed_rng())(2**14)
+    values, weights = Importance(lambda: model, 500).even_points(2**14, [fixed_rng()])
     assert weights.sum() ** 2 / (weights @ weights) > len(weights) / 3
     assert np.average(values["y"], weights=weights) == pytest.approx(0.5, abs=0.01)
 
