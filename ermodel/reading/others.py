@@ -23,7 +23,7 @@ def _typed(cells: Cells) -> Any:
     texts = cells.column.take(given).texts
     if not any(math.isnan(any_number(text.removesuffix("%").rstrip())) for text in texts):
         return cells.numbers(percent=True)
-    each = pd.Series(np.where(given, cells.column.texts[cells.column.codes], None))
+    each = pd.Series(cells.column.texts[cells.column.codes]).where(given)
     if all(text.lower() in ANSWERS for text in texts):
         return each.str.lower().map(ANSWERS)
     return each.astype("category")

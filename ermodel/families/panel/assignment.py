@@ -38,7 +38,7 @@ def assigned_by_quality(pairs: Pairs) -> bool:
 
 def leniency_within_proposals(pairs: Pairs) -> float:
     """The spread of leniency, from how assessors differ on the same proposals and nothing else."""
-    return float(np.sqrt(max(_covariances(pairs)[1].mean(), 0)))
+    return float(np.sqrt(np.maximum(_covariances(pairs)[1].mean(), 0)))
 
 
 def _covariances(pairs: Pairs) -> tuple[Floats, Floats]:
