@@ -11,7 +11,7 @@ from ermodel.checks.alternatives import Variant, title, varied, without
 from ermodel.decisions.places import Places
 from ermodel.errors import InputError, check_choice
 from ermodel.families.base import Spec
-from ermodel.families.panel.own import OwnSpec
+from ermodel.families.own import OwnSpec
 from ermodel.results.anonymity import Twins
 from ermodel.results.checks.changes import Changes, refitted
 from ermodel.results.decisions.funding import Funding

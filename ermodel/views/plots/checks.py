@@ -18,7 +18,7 @@ from ermodel.views.plots.marks import SERIES, SKY, key
 
 TRACES, POINTS = 3, 400  # parameters, and draws of each chain
 MOST_LEVELS, MOST_TICKS = 12, 8
-BAR = {"linewidth": 7, "solid_capstyle": "butt"}
+BAR = {"width": 7, "solid_capstyle": "butt"}
 UNLABELLED = {"title": False, "xlabel": False}  # the labels hold users' text, so we set them
 
 
@@ -74,7 +74,8 @@ def predictive(sheet: SubFigure, standings: Standings) -> float:
     nearest = cuts.searchsorted(check.predicted).astype(np.int8)
     predicted = xr.Dataset({"level": (["chain", "draw", "row"], nearest)})
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*binary")  # its advice to use another plot
+        # With only two levels, ArviZ advises another plot and doubts its own dimensions.
+        warnings.filterwarnings("ignore", ".*binary|Found chain dimension")
         arviz_plots.plot_ppc_rootogram(
             xr.DataTree.from_dict({"observed_data": observed, "posterior_predictive": predicted}),
             plot_collection=_on_axes(observed, xr.DataArray(np.array(ax))),

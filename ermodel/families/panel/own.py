@@ -1,1 +1,0 @@
-from ermodel.families.own import OwnSpec  # noqa: F401
