@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from ermodel.cli import run
-from tests.calls import call, votes
+from tests.calls import call, posterior, votes
 
 
 @pytest.fixture
@@ -49,3 +49,9 @@ def test_mistakes_are_refused(panel, line, message):
     status, out, err = panel(line)
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_a_fit_without_votes_refuses_a_check_of_the_votes(tmp_path, capsys):
+    posterior([0, 1], draws=200).save(tmp_path / "fit.nc")
+    assert run(["decide", str(tmp_path / "fit.nc"), "--check", "assessors"]) == 2
+    assert "assessors needs votes" in capsys.readouterr().err

@@ -94,7 +94,7 @@ def _parameters(fit: Ranking) -> Block:
     own_model = fit.posterior.model.repeats == 1
     page = pd.concat([table, pd.DataFrame([asdict(fit.diagnostics.rounds[-1])])])
     names = [
-        name if count == 1 else f"{name} (worst of {int(count)})"
+        name if count == 1 else f"{name} (worst of {count})"
         for name, count in table.pop("elements").items()
     ]
     meanings = ["" if own_model else MEANINGS.get(name, "") for name in table.index]
@@ -108,7 +108,7 @@ def _parameters(fit: Ranking) -> Block:
         f"Of a long vector, {counted(evidence.ELEMENTS, 'element')} are checked here. The verdict "
         "covers every value that the chains sampled, and this table also has values that are "
         f"derived from those. Over both, the worst R-hat is {page['rhat'].max():.3f} and the worst "
-        f"ESS is {page[['ess_bulk', 'ess_tail']].min(axis=None):,.0f}.",
+        f"ESS is {min(page['ess_bulk'].min(), page['ess_tail'].min()):,.0f}.",
     ]
     return Block("Parameters", sentences, grid=titled_grid(table))
 
