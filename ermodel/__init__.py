@@ -10,23 +10,29 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that `import ermodel` loads no heavy library.
 _HOMES = {
+    "Assignment": "results.plans.assignment",
+    "CallPlan": "results.plans.forecast",
     "Comparison": "results.checks.comparison",
     "Draw": "results.decisions.draw",
     "Flagging": "results.decisions.flags",
     "Funding": "results.decisions.funding",
+    "NextReviews": "results.plans.next",
     "PanelFunding": "results.decisions.funding",
     "PanelRankings": "results.families.separate",
-    "Priors": "models.panel.priors",
+    "Priors": "families.panel.priors",
     "Ranking": "results.ranking",
     "Record": "storage.records",
     "Shortlist": "results.decisions.shortlist",
+    "Triage": "results.plans.triage",
     "Verification": "audit.folder",
+    "assign": "api.planning",
     "draw": "api.records",
     "fit_league": "api.league",
     "fit_panel": "api.panel",
     "fit_sites": "api.sites",
     "from_draws": "api.draws",
     "load": "api.saved",
+    "plan_call": "api.planning",
     "run_study": "studies.run",
     "simulate_call": "studies.call",
     "simulate_league": "studies.league",
@@ -38,6 +44,8 @@ if TYPE_CHECKING:
     from ermodel.api.draws import from_draws as from_draws
     from ermodel.api.league import fit_league as fit_league
     from ermodel.api.panel import fit_panel as fit_panel
+    from ermodel.api.planning import assign as assign
+    from ermodel.api.planning import plan_call as plan_call
     from ermodel.api.records import draw as draw
     from ermodel.api.records import verify as verify
     from ermodel.api.saved import load as load
@@ -51,6 +59,10 @@ if TYPE_CHECKING:
     from ermodel.results.decisions.funding import PanelFunding as PanelFunding
     from ermodel.results.decisions.shortlist import Shortlist as Shortlist
     from ermodel.results.families.separate import PanelRankings as PanelRankings
+    from ermodel.results.plans.assignment import Assignment as Assignment
+    from ermodel.results.plans.forecast import CallPlan as CallPlan
+    from ermodel.results.plans.next import NextReviews as NextReviews
+    from ermodel.results.plans.triage import Triage as Triage
     from ermodel.results.ranking import Ranking as Ranking
     from ermodel.storage.records import Record as Record
     from ermodel.studies.call import simulate_call as simulate_call

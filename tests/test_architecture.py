@@ -13,7 +13,17 @@ SOURCE = Path(__file__).parents[1] / "ermodel"
 # Each may import only those before it, inside functions and for type checkers too.
 ORDER = [
     *("errors", "arrays", "parallel", "progress", "text"),
-    *("tables", "reading", "families", "sampling", "ranks", "decisions", "checks", "storage"),
+    *(
+        "tables",
+        "reading",
+        "families",
+        "sampling",
+        "ranks",
+        "decisions",
+        "planning",
+        "checks",
+        "storage",
+    ),
     *("results", "views", "audit", "api", "studies", "cli", "__main__"),
 ]
 SEAM = ("results/result.py", "views")  # by which a result shows itself

@@ -10,7 +10,7 @@ from ermodel.storage import folder as names
 from ermodel.storage.fits import PRIVATE
 from ermodel.storage.folder import whole_folder
 from ermodel.storage.records import Record, write_decision
-from ermodel.storage.spreadsheets import csv_text, write_workbook
+from ermodel.storage.spreadsheets import write_csv, write_workbook
 from ermodel.storage.staging import Location, located
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ def write_results(
 
 
 def write_tables(result: Result, csv: Path, workbook: Path, notes: list[str]) -> None:
-    # The byte order mark tells spreadsheets that the text is UTF-8.
-    csv.write_bytes(csv_text(result.table).encode("utf-8-sig"))
-    write_workbook(workbook, result.table, [*result.findings, *notes, *result.background])
+    write_csv(csv, result.table)
+    write_workbook(
+        workbook, {"Table": result.table}, [*result.findings, *notes, *result.background]
+    )

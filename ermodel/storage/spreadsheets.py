@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from ermodel.errors import InputError
+from ermodel.storage.staging import move, workshop
 from ermodel.text.columns import TWO_DECIMALS
 
 # What a spreadsheet would run as a formula; a plain signed number is harmless.
@@ -19,6 +21,7 @@ _GUARDS = re.compile(r"^'+(?=\s*[=+\-@])|(?<=[;\t\r\n])'+(?=\"*[=+\-@])")
 WIDEST_COLUMN = 50  # characters
 # Pale colours that people with colour blindness can tell apart.
 SHADES = {"funded": "#CDE5F5", "won": "#CDE5F5", "lottery": "#FCE8B8", "reserve": "#FCE8B8"}
+SHADES |= {"accept": SHADES["funded"], "discuss": SHADES["lottery"]}
 
 
 def csv_text(table: pd.DataFrame) -> str:
@@ -41,13 +44,33 @@ def unguarded(text: str) -> str:
     return _GUARDS.sub("", text)
 
 
-def write_workbook(path: Path, table: pd.DataFrame, sentences: list[str]) -> None:
-    """The table on one sheet and the sentences on another. Text is always written as text."""
+def write_new_sheet(path: Path, tables: dict[str, pd.DataFrame], sentences: list[str]) -> None:
+    """A workbook, or the first table as CSV. It appears whole, and replaces nothing."""
+    if path.suffix.lower() not in (".xlsx", ".csv"):
+        raise InputError(f"Cannot write {path}: the name must end in .xlsx or .csv.")
+    with workshop(path) as folder:
+        if path.suffix.lower() == ".csv":
+            write_csv(folder / "new", next(iter(tables.values())))
+        else:
+            write_workbook(folder / "new", tables, sentences)
+        if path.exists():
+            raise InputError(f"{path} exists, and may have been filled in. Use another name.")
+        move(folder / "new", path)
+
+
+def write_csv(path: Path, table: pd.DataFrame) -> None:
+    # The byte order mark tells spreadsheets that the text is UTF-8.
+    path.write_bytes(csv_text(table).encode("utf-8-sig"))
+
+
+def write_workbook(path: Path, tables: dict[str, pd.DataFrame], sentences: list[str]) -> None:
+    """A sheet for each table, and one for the sentences. Text is always written as text."""
     import xlsxwriter
 
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True, "nan_inf_to_errors": True}) as book:
-        _table_sheet(book, table)
+        for title, table in tables.items():
+            _table_sheet(book, title, table)
         sheet, wrapped = book.add_worksheet("Summary"), book.add_format({"text_wrap": True})
         sheet.set_column(0, 0, 120)
         for row, sentence in enumerate(sentences):
@@ -55,8 +78,8 @@ def write_workbook(path: Path, table: pd.DataFrame, sentences: list[str]) -> Non
     path.write_bytes(buffer.getvalue())
 
 
-def _table_sheet(book: Any, table: pd.DataFrame) -> None:
-    sheet, bold = book.add_worksheet("Table"), book.add_format({"bold": True, "bottom": 1})
+def _table_sheet(book: Any, title: str, table: pd.DataFrame) -> None:
+    sheet, bold = book.add_worksheet(title), book.add_format({"bold": True, "bottom": 1})
     shades = {word: book.add_format({"bg_color": colour}) for word, colour in SHADES.items()}
     for index, (name, column) in enumerate(table.items()):
         style = book.add_format({"num_format": _number_format(column)})

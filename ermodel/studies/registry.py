@@ -6,5 +6,6 @@ STUDIES = {
     "spreads": "what a spread that changes with size does to small units",
     "calibration": "whether the panel models' posteriors and rank intervals are calibrated",
     "averages": "what the panel model gains over plain averages",
+    "planning": "what reviews that are planned in rounds save, and at what risk",
     "traps": "how the default models do on tables that mislead simpler ones",
 }

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from importlib import import_module
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from ermodel.progress import progress
 from ermodel.results.study import StudyResult
 from ermodel.studies.registry import STUDIES
 from ermodel.studies.study import Arm, Scores, Study
-from ermodel.text.wording import option
+from ermodel.tables.options import whole
 
 TASK = 50  # replicates of a quick arm that go to a worker at once
 MOST_REPLICATES = 100_000
@@ -42,12 +41,12 @@ def run_study(
     if name not in STUDIES:
         raise InputError(f"There is no study {name!r}. Choose from {', '.join(STUDIES)}.")
     study: Study = import_module(f"ermodel.studies.{name}").STUDY
-    wanted = _whole("replicates", study.replicates if replicates is None else replicates, 2)
-    if wanted > MOST_REPLICATES:
-        raise InputError(f"{option('replicates')} can be at most {MOST_REPLICATES:,}.")
+    wanted = whole(
+        "replicates", study.replicates if replicates is None else replicates, 2, MOST_REPLICATES
+    )
     if workers is not None and executor is not None:
         raise InputError("Give either workers or an executor, which has its own.")
-    seed = _whole("seed", seed, 0)
+    seed = whole("seed", seed, 0)
     arms = [arm for arm in study.arms if arm.replicates(wanted)]
     with _pool(workers) if executor is None else nullcontext(executor) as pool:
         scores = _score_arms(arms, wanted, seed, pool, quiet)
@@ -95,15 +94,9 @@ def _means(arm: Arm, scores: list[Scores]) -> pd.DataFrame:
 def _pool(workers: int | None) -> Iterator[Executor]:
     import loky  # unlike the standard pool, it does not run the user's script again in each worker
 
-    count = loky.cpu_count() if workers is None else _whole("workers", workers, 1)
+    count = loky.cpu_count() if workers is None else whole("workers", workers, 1)
     with warnings.catch_warnings():
         # loky replaces a worker whose memory has grown, as it does on compiling. No job is lost.
         warnings.filterwarnings("ignore", "A worker (was restarted|stopped) while")
         with ThreadPoolExecutor(1) if count == 1 else loky.ProcessPoolExecutor(count) as pool:
             yield pool
-
-
-def _whole(name: str, value: object, least: int) -> int:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{option(name)} must be a whole number from {least} up, not {value!r}.")
-    return int(value)

@@ -1,6 +1,7 @@
 """Checks of the options that take a word, or True or False."""
 
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
@@ -28,6 +29,14 @@ def switch(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_ | None):
         raise InputError(f"{option(name)} must be True or False, not {value!r}.")
     return bool(value)
+
+
+def whole(name: str, value: object, least: int, most: int | None = None) -> int:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{option(name)} must be a whole number from {least} up, not {value!r}.")
+    if most is not None and int(value) > most:
+        raise InputError(f"{option(name)} can be at most {most:,}.")
+    return int(value)
 
 
 def require_best(best: Best | None, source: str, what: str) -> Best:

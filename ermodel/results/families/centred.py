@@ -11,6 +11,7 @@ from ermodel.errors import InputError
 from ermodel.families.league.hierarchy import Hierarchy
 from ermodel.families.league.population import Population
 from ermodel.ranks.measures import rankability
+from ermodel.results.plans.next import next_visits
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.posterior import PARAMETER_STREAM
 
@@ -117,6 +118,8 @@ class CentredRanking(Ranking):
 
 class SitesRanking(CentredRanking):
     """Survey sites ranked by their counts. Their centre is constant."""
+
+    next_reviews = next_visits
 
 
 def _summary(name: str, draws: Floats) -> Arrays:

@@ -8,6 +8,8 @@ from ermodel.results.checks.assessors import Assessors, assessors
 from ermodel.results.checks.coverage import design
 from ermodel.results.checks.robustness import influence, sensitivity
 from ermodel.results.doubts import Moves, doubts
+from ermodel.results.plans.next import next_reviews
+from ermodel.results.plans.triage import triage
 from ermodel.results.ranking import Ranking
 from ermodel.results.table import info_title, split_info
 from ermodel.tables import Votes
@@ -21,6 +23,8 @@ class PanelRanking(Ranking):
     design = design
     influence = influence
     sensitivity = sensitivity
+    triage = triage
+    next_reviews = next_reviews
 
     def assessors(self) -> Assessors:
         """Each assessor's votes, mean grade and leniency, and how far they stray from the rest."""

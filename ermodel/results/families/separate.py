@@ -17,6 +17,8 @@ from ermodel.results.checks.robustness import influence, sensitivity
 from ermodel.results.decisions.fund import fund
 from ermodel.results.families.panel import PanelRanking
 from ermodel.results.folder import write
+from ermodel.results.plans.next import next_reviews
+from ermodel.results.plans.triage import triage
 from ermodel.results.ranking import Ranking
 from ermodel.results.saving import save
 from ermodel.tables import Votes
@@ -35,6 +37,8 @@ class PanelRankings(ByPanel[PanelRanking]):
     compare_rules = compare_rules
     influence = influence
     sensitivity = sensitivity
+    triage = triage
+    next_reviews = next_reviews
     save = save
     write = write
 

@@ -20,6 +20,7 @@ from ermodel.views.plots import (
     answers,
     checks,
     intervals,
+    plans,
     probabilities,
     sizes,
     slopes,
@@ -79,6 +80,9 @@ OF_RESULTS: dict[str | None, Callable[[SubFigure, Any], float]] = {
     "rules": answers.rules,
     "changes": answers.changes,
     "study": studies.study,
+    "forecast": plans.forecast,
+    "triage": plans.triage,
+    "reviews": plans.reviews,
 }
 
 

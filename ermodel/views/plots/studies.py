@@ -46,6 +46,13 @@ MAIN: dict[str, tuple[str, dict[str, tuple[str, tuple[str, ...]]]]] = {
             "ranks off": ("Mean distance from the true rank", ALL),
         },
     ),
+    "planning": (
+        "Reviews spread evenly or planned in rounds, for 200 proposals",
+        {
+            "10% funded: wrong awards": ("Wrong awards of 20", ALL),
+            "30% funded: wrong awards": ("Wrong awards of 60", ALL),
+        },
+    ),
 }
 SHAPES = "osD^vPX*"
 

@@ -1,0 +1,45 @@
+"""What every plan has in common."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ermodel.results.result import Result
+from ermodel.storage.spreadsheets import write_new_sheet
+from ermodel.storage.staging import Location, located
+from ermodel.text.notes import Note
+from ermodel.text.terminal import paragraphs, table_lines
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan(Result):
+    """A table with its sentences, which name no assessor. It binds nobody, so it has no record."""
+
+    _rows: pd.DataFrame
+    _sentences: tuple[str, ...]
+
+    @property
+    def notes(self) -> list[Note]:
+        return list(map(Note, self._sentences))
+
+    def summary(self, rows: int | None = None) -> str:
+        return paragraphs(self.background, table_lines(self._shown, rows), self.findings)
+
+    def write(self, path: Location) -> None:
+        """Write a new `.xlsx` workbook with the tables and sentences, or the first table as `.csv`.
+
+        An existing file is never replaced, since grades may have been typed into it.
+        """
+        write_new_sheet(located(path), self._sheets, [*self.findings, *self.background])
+
+    @property
+    def _table(self) -> pd.DataFrame:
+        return self._rows
+
+    @property
+    def _shown(self) -> pd.DataFrame:
+        return self._rows
+
+    @property
+    def _sheets(self) -> dict[str, pd.DataFrame]:
+        return {"Table": self.table}
