@@ -13,6 +13,7 @@ from ermodel.audit.data import (
     read_again,
     vote_differences,
 )
+from ermodel.audit.policy import lacking_columns, value_differences
 from ermodel.audit.records import (
     additions,
     draw_differences,
@@ -28,7 +29,7 @@ from ermodel.storage.fits import Saved, read_fit
 from ermodel.storage.folder import AFTER_DRAW, CHECKSUM, DECISION, DRAW, FIT, OUTCOME, POOL, TABLE
 from ermodel.storage.records import Record, read_record
 from ermodel.storage.staging import located
-from ermodel.text.wording import option, printable
+from ermodel.text.wording import option, printable, quoted
 
 MOST_SHOWN = 30
 NEVER_READ = "The workbooks, the summary and the report: verify does not read them."
@@ -104,6 +105,19 @@ class Audit:
             self._run(claim, hash_differences(self.record, stated))
         else:
             self.problems.append(f"{CHECKSUM} is missing, and no published hash was given.")
+
+    def check_terms(self, published: str | None) -> None:
+        """`published` is the hash of the terms that were published before the votes."""
+        held = self.decision.get("terms", {}).get("file", {}).get("sha256")
+        if published is None:
+            self.unchecked += ["The published terms: give them as terms (--terms)."] * bool(held)
+        elif published == held:
+            self.passed.append("The decision was made under the published terms.")
+        else:
+            own = f"under terms whose SHA-256 is {held}" if held else "without a terms file"
+            self.problems.append(
+                f"The decision was made {own}, but the published one is {published}."
+            )
 
     def check_copies(self) -> None:
         if self._present(TABLE):
@@ -198,6 +212,9 @@ class Audit:
         self.saved = saved.data
         yield from data_differences(saved.data, self.decision, FIT)
         yield from cost_differences(saved.data.units, self.decision, FIT)
+        if lacking := lacking_columns(saved.data.units, self.decision):
+            yield f"{FIT} lacks {quoted(lacking)}, which the policy read."
+        yield from value_differences(saved.data.units, self.decision, FIT)
         yield from fit_differences(saved, self.decision)
 
     def _votes(self, source: Sources, info: object, place: str) -> Iterator[str]:
@@ -208,3 +225,6 @@ class Audit:
         yield from cost_differences(data.units, self.decision, place)
         if self.decision["terms"].get("cost") and not has_costs(data.units, self.decision):
             self.unchecked.append(f"The costs: they are not in {place}. Give info (--info).")
+        if lacking := lacking_columns(data.units, self.decision):
+            self.unchecked.append(f"{quoted(lacking)}: not in {place}. Give info (--info).")
+        yield from value_differences(data.units, self.decision, place)

@@ -11,7 +11,8 @@ from ermodel.decisions.contests import everyone
 from ermodel.decisions.line import Groups
 from ermodel.decisions.places import amount_of, count_places, names_panels, panel_pairs
 from ermodel.decisions.policy.applied import lottery_limit
-from ermodel.decisions.policy.entrants import ineligible, priorities, values_of
+from ermodel.decisions.policy.columns import column_texts
+from ermodel.decisions.policy.entrants import ineligible, priorities
 from ermodel.decisions.policy.file import DECIDING, Terms
 from ermodel.decisions.policy.odds import odds
 from ermodel.decisions.policy.terms import OPTIONS, Policy
@@ -22,6 +23,7 @@ from ermodel.storage.folder import DECISION
 from ermodel.storage.published import unlike_terms
 from ermodel.storage.walks import RecordedWalk
 from ermodel.tables import Units
+from ermodel.text.wording import fold
 
 SIMULATION_ERRORS = 8  # between two simulations; another NumPy may draw other orders
 ROUNDING = 2e-6  # of two expected ranks in a record
@@ -97,14 +99,27 @@ def _wrong_chances(recorded: RecordedWalk) -> Iterator[str]:
             yield f"the group of {unit['name']!r} is {unit['group']}, but its chance says {group}."
 
 
+def lacking_columns(units: Units, decision: Entry) -> list[str]:
+    known = {fold(str(name)) for name in units.info}
+    return [column for column in _columns(decision) if fold(column) not in known]
+
+
+def _columns(decision: Entry) -> dict[str, str]:
+    return Policy.of(**decision["terms"].get("policy", {})).columns
+
+
 def value_differences(units: Units, decision: Entry, place: str) -> Iterator[str]:
     """Between the cells that the policy read, in the data and in the record."""
-    policy = Policy.of(**decision["terms"].get("policy", {}))
-    found = dict(zip(everyone(units).names, values_of(units, policy), strict=False))
+    names, lacking = everyone(units).names, lacking_columns(units, decision)
+    found = {
+        column: dict(zip(names, column_texts(units.info, column, by), strict=False))
+        for column, by in _columns(decision).items()
+        if column not in lacking
+    }
     prefunded = [unit for line in decision.get("lines", ()) for unit in line["prefunded"]]
     for unit in (*decision["units"], *prefunded):
         for column, value in unit.get("values", {}).items():
-            if (own := found.get(unit["name"], {}).get(column, value)) != value:
+            if (own := found.get(column, {}).get(unit["name"], value)) != value:
                 yield (
                     f"The {column} of {unit['name']!r} is {own!r} in {place}, but {value!r} in "
                     f"{DECISION}."

@@ -13,7 +13,7 @@ from ermodel.storage.pool import pool_lines
 from ermodel.storage.spreadsheets import unguarded
 from ermodel.text.wording import quoted
 
-NAMES = ("name", "label", "panel")
+NOT_FIGURES = ("name", "label", "panel", "values")
 ROUNDED = ("raw", "effect", "er", "p_top", "p_bottom")  # a record has fewer digits than a table
 ROUNDING = 1e-6
 
@@ -25,7 +25,7 @@ def table_differences(path: Path, noun: str, units: list[Entry], record: str) ->
     parts = {"panel": "panel", noun: "label"} if "panel" in units[0] else {noun: "label"}
     listed = _keyed([[unit[key] for key in parts.values()] for unit in units])
     recorded = {
-        name: {key: value for key, value in unit.items() if key not in NAMES}
+        name: {key: value for key, value in unit.items() if key not in NOT_FIGURES}
         for name, unit in zip(listed, units, strict=True)
     }
     found = _keyed([[row[column] for column in parts] for row in rows])
@@ -58,6 +58,8 @@ def _keyed(labels: list[list[str]]) -> list[str]:
 def _figures(row: dict[str, str], recorded: Entry) -> Entry:
     """The row's cells as a record would hold them."""
     figures: Entry = {key: _value(row[key]) for key in recorded if key in row}
+    if "reason" in figures and unguarded(row["reason"]) == unguarded(recorded["reason"]):
+        figures["reason"] = recorded["reason"]
     for key in filter(figures.__contains__, ROUNDED):
         found, due = figures[key], recorded[key]
         numbers = isinstance(found, float) and isinstance(due, float)

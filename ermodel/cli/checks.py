@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from typing import Any
 
-from ermodel.cli.funding import OFFER, RULE
+from ermodel.cli.funding import FUNDING
 from ermodel.cli.options import Options, take
 from ermodel.errors import InputError
 
@@ -28,10 +28,10 @@ def take_checks(options: Options) -> Callable[..., list[Any]]:
     asked: dict[str, Options] = {name: {} for name in options.pop("check", ())}
     if len(asked) > 1 and "csv" in options:
         raise InputError("--csv prints one table, so it goes with one --check at a time.")
-    funding = {name: options[name] for name in OFFER + RULE if name in options}
+    funding = {name: options[name] for name in FUNDING if name in options}
     for name, own in REFITTING.items():
         if name in asked:
-            if not ("places" in funding or "budget" in funding):
+            if not funding.keys() & {"places", "budget", "terms"}:
                 raise InputError(f"--check {name} tests a decision. Give --fund or --budget.")
             asked[name] = funding | take(options, [own])
         elif own in options:

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ermodel.cli.options import Options, take
@@ -10,7 +10,9 @@ from ermodel.errors import InputError
 
 OFFER = ("places", "budget", "cost", "withdraw", "prefunded", "reinstate", "per_panel")
 RULE = ("rule", "on", "interval", "skip_to_cheaper", "cap")
-NOT_COMPARED = ("budget", "rule", "on")
+POLICY = ("eligible", "at_most", "at_least", "priority", "max_lottery", "terms")
+FUNDING = OFFER + RULE + POLICY
+NOT_COMPARED = ("budget", "rule", "on", *POLICY)
 
 
 def add_funding(parser: ArgumentParser) -> Callable[..., object]:
@@ -28,41 +30,62 @@ def add_funding(parser: ArgumentParser) -> Callable[..., object]:
     add("--prefunded", action="append", metavar="LABEL", help="funded already (repeatable)")
     add("--reinstate", action="append", metavar="LABEL", help="for decide: undo either of those")
     add("--compare-rules", action="store_true", help="show what each rule would do with --fund")
+    _add_policy(parser.add_argument_group("the funder's policy").add_argument)
     return add
+
+
+def _add_policy(add: Callable[..., object]) -> None:
+    for flag, form, meaning in (
+        ("--eligible", "CONDITION", "as 'Impact>=3' or ethics=yes; others are ineligible"),
+        ("--at-most", "COL=N", "a cap on each value, as institution=2"),
+        ("--at-least", "COL=VALUE=N", "a minimum, as career=early=30%%"),
+    ):
+        add(flag, action="append", metavar=form, help=f"{meaning} (repeatable)")
+    add("--priority", metavar="COL=A,B", help="these values go first in the lottery, in order")
+    add("--max-lottery", metavar="N", help="the most proposals in the lottery: a count or a share")
+    add("--terms", metavar="FILE", help="a TOML file with the call's terms, named as the options")
 
 
 @dataclass(frozen=True)
 class FundingOptions:
     """The funding options that were given, if any."""
 
-    offer: Options
-    rule: Options
+    given: Options
     comparing: bool
 
-    def check(self, votes: Any, separate_panels: bool) -> None:
-        """Refuse wrong labels, costs or counts before a fit that may take long."""
-        from ermodel.decisions.contests import Offer
+    def fitting(self, options: Options) -> Options:
+        """The options of the fit, with those that the terms file states."""
+        from ermodel.decisions.policy.file import FITTING, Terms
 
-        if self.offer:
-            Offer(**{"per_panel": separate_panels, **self.offer}).contests(votes.units)
+        stated = Terms.read(self.given["terms"]).options(FITTING) if "terms" in self.given else {}
+        return stated | options
+
+    def check(self, prepared: Any) -> None:
+        """Refuse wrong labels, costs, columns or counts before a fit that may take long."""
+        from ermodel.decisions.policy.request import requested
+        from ermodel.storage.published import require_as_published
+
+        if self.given:
+            offer, votes = requested(**self.given)[0], prepared.votes
+            require_as_published(offer.terms, votes.account.options, prepared.spec)
+            per_panel = offer.per_panel or prepared.separate_panels
+            replace(offer, per_panel=per_panel).contests(votes.units)
 
     def __call__(self, ranking: Any, **insisting: Any) -> Any:
-        if not self.offer:
+        if not self.given:
             return ranking
         method = ranking.compare_rules if self.comparing else ranking.fund
-        return method(**self.offer, **self.rule, **insisting)
+        return method(**self.given, **insisting)
 
 
 def take_funding(options: Options) -> FundingOptions:
     """Remove the funding options, and refuse those that do not go together."""
-    offer, rule = take(options, OFFER), take(options, RULE)
-    comparing = options.pop("compare_rules", False)
-    if comparing and (given := [name for name in NOT_COMPARED if name in offer | rule]):
-        raise InputError(f"--compare-rules tries every rule on --fund. Leave out --{given[0]}.")
-    if offer or rule or comparing:
-        from ermodel.decisions.contests import Offer
-        from ermodel.decisions.rules import Rule
-        from ermodel.results.decisions.fund import check_terms
+    given, comparing = take(options, FUNDING), options.pop("compare_rules", False)
+    if comparing and (others := [name for name in NOT_COMPARED if name in given]):
+        flag = others[0].replace("_", "-")
+        raise InputError(f"--compare-rules tries every rule on --fund. Leave out --{flag}.")
+    if given or comparing:
+        from ermodel.decisions.policy.request import requested
 
-        check_terms(Offer(**offer), Rule(**rule))
-    return FundingOptions(offer, rule, comparing)
+        requested(**given)
+    return FundingOptions(given, comparing)

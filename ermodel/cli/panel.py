@@ -54,12 +54,13 @@ def register(commands: Any) -> None:
 def panel(options: Options) -> None:
     check = take_checks(options)
     output, fund = Output.take(options), take_funding(options)
+    options = fund.fitting(options)
     source = take_source(options, _example)
 
     from ermodel.api.panel import prepare_panel
 
     prepared = prepare_panel(source, **options)
-    fund.check(prepared.votes, prepared.separate_panels)
+    fund.check(prepared)
     ranking = prepared.fit()
     output.give(fund(ranking), lambda: check(ranking))
     ranking.require_converged(allow_unconverged=False)

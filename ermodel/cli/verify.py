@@ -16,7 +16,8 @@ def register(commands: Any) -> None:
     add = parser.add_argument
     add("--public-seed", metavar="TEXT", help="the seed that was announced")
     add("--votes", action="append", metavar="FILE", help="the original data (once for each round)")
-    add("--info", metavar="FILE[:SHEET]", help="the table that the costs came from")
+    add("--info", metavar="FILE[:SHEET]", help="the table of costs and the policy's columns")
+    add("--terms", metavar="FILE", help="the terms as they were published, or their hash")
 
 
 def verify(options: Options) -> int:

@@ -8,6 +8,8 @@ import pandas as pd
 
 from ermodel import __version__
 from ermodel.decisions.contests import everyone
+from ermodel.decisions.policy.entrants import values_of
+from ermodel.decisions.policy.terms import Policy
 from ermodel.errors import InputError
 from ermodel.results.table import info_title, split_info
 from ermodel.storage import formats
@@ -35,8 +37,9 @@ GROUNDS = (
     "p_bottom",
 )
 OUTCOMES = ("cost", "group", "chance", "flagged", "shortlisted", "borderline")
+POLICY = ("decided_by", "reason", "group_before", "chance_before", "turn")
 # Rounded, so that the last bits of a sum, which differ between machines, do not change the hash.
-DECIMALS = {"er": 6, "p_top": 6, "p_bottom": 6, "chance": 10}
+DECIMALS = {"er": 6, "p_top": 6, "p_bottom": 6, "chance": 10, "chance_before": 10}
 DIGITS = 7  # of figures on the user's own scale
 
 
@@ -48,6 +51,10 @@ def decision_record(decision: "Decision") -> Record:
     private = People(data).private_options() if isinstance(data, Votes) else []
     options = {name: own for name, own in data.account.options.items() if name not in private}
     units = _entries(decision.table, data.units)
+    if policy := decision.terms.get("policy"):
+        cells = values_of(data.units, Policy.of(**policy))
+        by_name = dict(zip(everyone(data.units).names, cells, strict=False))
+        units = [unit | {"values": by_name[unit["name"]]} for unit in units]
     content = {
         **formats.header(formats.DECISION),
         "kind": decision.kind,
@@ -74,8 +81,12 @@ def decision_record(decision: "Decision") -> Record:
 def recorded_table(decision: dict[str, Any], data: Any) -> pd.DataFrame:
     """The decision's table as its record has it, with the joined columns of any `data`."""
     entries = pd.DataFrame(decision["units"])
-    columns = ["label", *(name for name in (*GROUNDS, *OUTCOMES) if name in entries)]
+    columns = ["label", *(name for name in (*GROUNDS, *OUTCOMES, *POLICY) if name in entries)]
     table = entries[columns].rename(columns={"label": decision["noun"]})
+    whole = table.filter(regex="^(rank_q..|turn)$").columns  # which the ineligible lack
+    table = (
+        table.astype(dict.fromkeys(whole, "Int64")) if table[whole].isna().any(axis=None) else table
+    )
     if not decision["converged"]:
         table["converged"] = False
     if data is not None:
@@ -91,7 +102,7 @@ def significant(value: float) -> float:
 
 def _entries(table: pd.DataFrame, units: Units) -> list[dict[Any, Any]]:
     own, _ = split_info(table, units)
-    entries = own[[name for name in (*GROUNDS, *OUTCOMES) if name in own]].round(DECIMALS)
+    entries = own[[name for name in (*GROUNDS, *OUTCOMES, *POLICY) if name in own]].round(DECIMALS)
     entries[["raw", "effect"]] = entries[["raw", "effect"]].map(significant)
     applicants = everyone(units)
     if len(set(applicants.names)) < len(applicants):

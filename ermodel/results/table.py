@@ -1,6 +1,6 @@
 """The table of a ranking or a decision."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -38,6 +38,21 @@ def ranked_table(
     for name in units.info:
         table[info_title(name, table)] = units.info[name].to_numpy()[rows]
     return pd.DataFrame(table, index=rows).iloc[np.argsort(ranks.mean, kind="stable")]
+
+
+def with_unranked(
+    table: pd.DataFrame,
+    others: pd.DataFrame,
+    units: Units,
+    kept: Iterable[str],
+    outcome: Mapping[str, object],
+) -> pd.DataFrame:
+    """The table, followed by rows of a ranking's table that keep their estimates and no ranks."""
+    own, info = split_info(others, units)
+    own = own.filter([*units.labels, *kept, "converged"]).assign(**outcome)  # type: ignore[arg-type]
+    info = info.set_axis(split_info(table, units)[1].columns, axis="columns")
+    whole = dict.fromkeys(table.select_dtypes("integer").columns.difference(own.columns), "Int64")
+    return pd.concat([table.astype(whole), pd.concat([own, info], axis=1)])
 
 
 def split_info(table: pd.DataFrame, units: Units) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -70,7 +70,8 @@ def unit_columns(
         form = chances if style.form == PERCENT else style.form or measured
         if all(part in table for part in style.ends or [name]):
             parts = zip(*(cells(table[part], form) for part in style.ends or [name]), strict=True)
-            if any(texts := list(map(("-" if style.form else " to ").join, parts))):
+            between = "-" if style.form else " to "
+            if any(texts := [between.join(filter(None, own)) for own in parts]):
                 columns.append(TextColumn(name, texts, form != WORDS))
     marks = table[[name for name in MARKS if name in table and table[name].dtype == bool]]
     words = np.array([name.replace("_", " ") for name in marks.columns])

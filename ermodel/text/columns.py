@@ -48,6 +48,7 @@ COLUMNS = {
     "votes": Style("Votes", "{:,}"),
     "size": Style("Size", "{:,.8g}"),
     "effort": Style("Effort", "{:,.8g}"),
+    "reason": Style("What the policy did"),
 }
 # Those that the terminal and Jupyter show, which go from the data to the outcome.
 PRINTED = (

@@ -7,7 +7,8 @@ from typing import Literal
 from ermodel.text.wording import listing
 
 # A verdict names those whom a decision picks out, and precision states the numerical error.
-Kind = Literal["finding", "verdict", "precision", "unconverged"]
+# Unmet is a part of a funder's policy that cannot be met.
+Kind = Literal["finding", "verdict", "precision", "unconverged", "unmet"]
 
 
 @dataclass(frozen=True)

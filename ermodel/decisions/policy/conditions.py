@@ -23,6 +23,7 @@ NEEDS = {
 }
 _CONDITION = re.compile(r"(.+?)\s*(>=|<=|!=|==?|>|<)\s*(?![<>=])(.*)", re.DOTALL)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_LONG_DECIMALS = re.compile(r"^(-?\d+\.\d{3})\d{4,}$")  # cut, since rounding could reach the bound
 _SIGNS = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!="})
 
 
@@ -59,9 +60,10 @@ class Condition:
     def failures(self, texts: Sequence[str], names: Sequence[str]) -> list[str | None]:
         """For each proposal, why it fails; None if it passes."""
         needs = f"{NEEDS[self.sign]} {' or '.join(v or 'blank' for v in self.values) or self.value}"
+        shown = (_LONG_DECIMALS.sub(r"\1…", text) or "blank" for text in texts)
         return [
-            None if passes else f"{self.column} is {text or 'blank'}, and must be {needs.strip()}"
-            for text, passes in zip(texts, self._passes(texts, names), strict=True)
+            None if passes else f"{self.column} is {text}, and must be {needs.strip()}"
+            for text, passes in zip(shown, self._passes(texts, names), strict=True)
         ]
 
     @property

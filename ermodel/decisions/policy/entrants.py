@@ -14,6 +14,13 @@ Values = Mapping[str, str]  # one proposal's cells in the policy's columns
 
 def values_of(units: Units, policy: Policy) -> list[Values]:
     columns = {name: column_texts(units.info, name, by) for name, by in policy.columns.items()}
+    averages = {fold(str(name)) for name in units.info.select_dtypes("number")}
+    for own in policy.eligible:
+        if own.values and fold(own.column) in averages:
+            raise InputError(
+                f"{quote(own.column)} is an average, so say which side of {own.value} is "
+                f"eligible: {own.column}>={own.value} or {own.column}<={own.value}."
+            )
     return [{name: texts[row] for name, texts in columns.items()} for row in range(len(units))]
 
 

@@ -15,10 +15,8 @@ DECIDING = (
     *("places", "budget", "cost", "per_panel", "rule", "on", "interval", "skip_to_cheaper"),
     *("eligible", "at_most", "at_least", "priority", "max_lottery"),
 )
-FITTING = (
-    *("best", "scale", "criteria", "separate_panels", "adjust"),
-    *("likelihood", "residuals", "leniency", "panel_gaps", "priors", "priors_from"),
-)
+VARIANTS = ("likelihood", "residuals", "leniency", "panel_gaps", "priors_from")
+FITTING = ("best", "scale", "criteria", "separate_panels", "adjust", "priors", *VARIANTS)
 LATER = ("withdraw", "prefunded", "reinstate")
 
 

@@ -29,27 +29,29 @@ def reasons(applied: Applied, rule: str) -> list[Reason]:
     def reason(unit: int) -> Reason:
         gain, moved = new.chance[unit] - old.chance[unit], before[unit] != after[unit]
         if moved and gain == 0:
-            return Reason("budget", "It costs more than the money left for the lottery.", True)
+            return Reason("budget", "Rejected, for costing more than the lottery has.", True)
         if not moved and abs(gain) <= noise:
             return Reason(rule)
         sure, up = after[unit] != LOTTERY, bool(gain > 0)
         own = Counter({c: n for c, n in applied.odds.causes[unit].items() if c.lifts == up})
         part = applied.turns.part[unit]
         if part != before[unit] and part == after[unit]:
-            side = "above" if up else "below"
-            text = f"The lottery is limited to {applied.max_lottery}, and it ranks {side} them."
+            fate = "Funded, above" if up else "Rejected, below"
+            text = f"{fate} a lottery that is limited to {applied.max_lottery}."
             return Reason("max_lottery", text, True)
         if own:
             return _by_cause(applied, _commonest(own), sure)
         if part == LOTTERY and applied.policy.priority:
-            turn = "early" if up else "late"
-            text = f"Its {applied.policy.priority.column} puts it {turn} in the lottery."
+            fate = (
+                ("Funded" if up else "Rejected") if sure else f"Drawn {'early' if up else 'late'}"
+            )
+            text = f"{fate} by the lottery's priority for {applied.policy.priority.column}."
             return Reason("priority", text, moved)
         if others := Counter({c: n for c, n in passing.items() if c.lifts != up} or passing):
             return _by_others(applied, _commonest(others), up, sure, moved)
         name = "max_lottery" if applied.max_lottery is not None else "budget"
         what = "limit on the lottery's size" if name == "max_lottery" else "money that is left"
-        return Reason(name, f"The {what} {'raises' if up else 'lowers'} its chance.", moved)
+        return Reason(name, f"Chance {'raised' if up else 'lowered'} by the {what}.", moved)
 
     return [reason(unit) for unit in range(len(before))]
 
@@ -69,7 +71,7 @@ def _by_others(applied: Applied, cause: Cause, up: bool, sure: bool, moved: bool
     else:
         limit = f"the minimum of {applied.quotas.minimums[cause.number]}"
     if not (moved and up):
-        text = f"Its chance is {'raised' if up else 'lowered'} by {limit}."
+        text = f"Chance {'raised' if up else 'lowered'} by {limit}."
         return Reason(cause.rule, text, moved)
     opening = "Lifted" if sure else "May be lifted"
     return Reason(cause.rule, f"{opening} because {limit} passes others over.", True)

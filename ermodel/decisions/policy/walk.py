@@ -56,7 +56,8 @@ class Walk:
         end, at = len(order), 0
 
         for at, unit in enumerate(order):
-            if at >= end or not now.money:
+            # Past its end, the walk goes on only to name those whom the marked have displaced.
+            if not now.money or (at >= end and not (marked and unkept > 0)):
                 break
             if at == self.lottery.start:
                 purse = planned.money
@@ -68,11 +69,13 @@ class Walk:
             elif (cap := limits.full_cap(now, unit)) is not None:
                 causes[unit] = Cause("at_most", cap)
                 continue
-            elif cost > planned.money:
+            elif at >= end or cost > planned.money:
+                goes_on = self.skip or (at in self.lottery and cost > purse)
+                end = min(end, self.lottery.stop if goes_on else at)
                 if marked and cost <= unkept:
                     causes[unit], unkept = self._kept_for(next(reversed(marked))), unkept - cost
-                goes_on = self.skip or (at in self.lottery and cost > purse)
-                end = min(end, self.lottery.stop) if goes_on else at
+                elif at >= end:
+                    unkept = 0
                 continue
             elif marked and (cap := limits.full_cap(planned, unit)) is not None:
                 trial = now.copy()

@@ -79,7 +79,7 @@ class Draw(Result):
         return [] if self.decision_record.content["converged"] else [warning]
 
     def standings(self) -> list[Standings]:
-        table, found = self.table, []
+        table, found = self.table.query("outcome != 'ineligible'"), []
         decided = self.decision.standings() if self.decision is not None else []
         for number, line in enumerate(self.decision_record.content["lines"]):
             part = table[table["panel"] == line["panel"]] if line["panel"] else table
@@ -142,6 +142,7 @@ def _line_sentences(line: dict[str, Any], drawn: dict[str, Any]) -> list[str]:
     return [
         *(named("Winners of the lottery", drawn["winners"]) or ["Nobody was drawn."]),
         *named("Reserve list, in order", drawn["reserve"]),
+        *(f"{own['reason'][:-1]}: {own['name']}." for own in drawn.get("moved", ())),
         *([] if drawn["unspent"] is None else [f"Unspent: {money(drawn['unspent'])}."]),
         *named("Prefunded", [unit["name"] for unit in line["prefunded"]]),
         *named("Withdrawn", line["withdrawn"]),

@@ -1,14 +1,16 @@
 """`Ranking.fund`."""
 
 from collections.abc import Mapping
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from ermodel.decisions.contests import Amount, Offer
+from ermodel.decisions.contests import Amount
 from ermodel.decisions.places import Places
-from ermodel.decisions.rules import Basis, Rule, RuleName
-from ermodel.errors import InputError
+from ermodel.decisions.policy.request import requested
+from ermodel.decisions.rules import Basis, RuleName
 from ermodel.results.decisions.funding import PanelFunding, decide
 from ermodel.results.decisions.refits import tried_without_reversed
+from ermodel.storage.published import require_as_published
 
 if TYPE_CHECKING:
     from ermodel.results.families.separate import AnyRanking
@@ -28,6 +30,12 @@ def fund(
     reinstate: object = (),
     per_panel: bool = False,
     skip_to_cheaper: bool = False,
+    eligible: object = None,
+    at_most: object = None,
+    at_least: object = None,
+    priority: object = None,
+    max_lottery: object = None,
+    terms: str | PathLike[str] | None = None,
     cap: float | None = None,
     allow_unconverged: bool = False,
 ) -> Any:
@@ -44,23 +52,36 @@ def fund(
     The figures are refined until numerical error can change no group, or until they are as
     precise as `cap` independent simulations.
 
+    The funder's policy, which docs/policy.md describes: the conditions to be `eligible`, caps
+    (`at_most`) and minimums (`at_least`) on columns of `info`, a `priority` inside the lottery,
+    and its `max_lottery` size. `terms` is a TOML file that holds the options instead.
+
     >>> ranking.fund(5)
+    >>> ranking.fund(12, at_most={"institution": 2}, at_least={"career=early": "30%"})
     >>> ranking.fund(budget=2e6, cost="amount", withdraw="P07")
     """
-    offer = Offer(places, budget, cost, withdraw, prefunded, per_panel, reinstate)
-    terms = Rule(rule, on, interval, skip_to_cheaper, cap)
-    check_terms(offer, terms)
+    offer, how = requested(
+        terms,
+        places=places,
+        budget=budget,
+        cost=cost,
+        withdraw=withdraw,
+        prefunded=prefunded,
+        reinstate=reinstate,
+        per_panel=per_panel,
+        rule=rule,
+        on=on,
+        interval=interval,
+        skip_to_cheaper=skip_to_cheaper,
+        cap=cap,
+        eligible=eligible,
+        at_most=at_most,
+        at_least=at_least,
+        priority=priority,
+        max_lottery=max_lottery,
+    )
     ranking.require_converged(allow_unconverged)
-    parts = [decide(*line, terms, cost) for line in ranking._lines(offer)]
-    parts = tried_without_reversed(parts)
+    lines = ranking._lines(offer)
+    require_as_published(offer.terms, ranking.data.account.options, lines[0][1].spec)
+    parts = tried_without_reversed([decide(*line, how, offer.cost) for line in lines])
     return parts[0] if parts[0].panel is None else PanelFunding(ranking, parts)
-
-
-def check_terms(offer: Offer, rule: Rule) -> None:
-    if offer.budget is not None and rule.rule != "interval":
-        raise InputError(
-            f"The rule {rule.rule} shares out places, not money. Use the rule interval with a "
-            "budget, or give places (--fund)."
-        )
-    if offer.budget is None and rule.skip_to_cheaper:
-        raise InputError("skip_to_cheaper (--skip-to-cheaper) needs a budget (--budget).")

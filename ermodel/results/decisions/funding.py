@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,17 +10,22 @@ import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Arrays, Ints
+from ermodel.decisions.chances import by_order
 from ermodel.decisions.contests import Contest, everyone
+from ermodel.decisions.policy.applied import Applied, apply_policy
+from ermodel.decisions.policy.reasons import Reason, reasons
 from ermodel.decisions.rules import Rule, Settled, fund_budget, fund_places
 from ermodel.results.anonymity import Twins
 from ermodel.results.by_panel import ByPanel
 from ermodel.results.decisions.base import Decision
 from ermodel.results.decisions.draw import Draw
-from ermodel.results.decisions.sentences import funding_sentences
+from ermodel.results.decisions.policy import policy_columns, policy_notes, walk_record
+from ermodel.results.decisions.sentences import funding_sentences, yield_sentences
 from ermodel.results.doubts import Moves
 from ermodel.results.precision import precision
 from ermodel.results.record import significant
 from ermodel.results.standings import Boundary, Standings
+from ermodel.results.table import with_unranked
 from ermodel.storage.draws import draw_record
 from ermodel.tables import Units
 from ermodel.text.notes import Note
@@ -57,12 +63,18 @@ class Funding(Allocation):
     _rule: Rule
     _cost: object  # the option `cost`, which a panel with places gets too if another has a budget
     _settled: Settled
+    _applied: Applied | None = None  # unless the policy is at most one of eligibility
     _without_reversed: Moves | None = None
 
     @property
     def terms(self) -> dict[str, Any]:
         cap, cost = self._rule.cap, self._cost if isinstance(self._cost, str) else None
-        return {**asdict(self._rule), "cap": cap and float(cap), "cost": cost}
+        terms = {**asdict(self._rule), "cap": cap and float(cap), "cost": cost}
+        if policy := self._contest.policy.plain():
+            terms["policy"] = policy
+        if file := self._contest.terms:
+            terms["file"] = {"sha256": file.sha256, "text": file.text}
+        return terms
 
     @property
     def interval(self) -> float:
@@ -91,6 +103,24 @@ class Funding(Allocation):
         return tuple(self._contest.prefunded)
 
     @property
+    def ineligible(self) -> dict[str, str]:
+        """Those who fail a condition, each with the reason."""
+        return dict(self._contest.ineligible)
+
+    @property
+    def unmet(self) -> list[str]:
+        """A sentence for each part of the policy that cannot be met, saying by how much."""
+        return [str(note) for note in self._policy_notes if note.kind == "unmet"]
+
+    @property
+    def expected_top(self) -> tuple[float, float]:
+        """How many of the true top it expects to fund; and the same, straight down the list."""
+        ranks = self._settled.approximation.ranks
+        chances = np.array([self._settled.groups.chance, by_order(ranks.mean, self.places)])
+        own, straight = (chances @ ranks.at_most(self.places)).tolist()
+        return own, straight
+
+    @property
     def line(self) -> float:
         """The expected rank, or mean effect, of the last unit that fits. NaN with no places."""
         line = self._settled.groups.line
@@ -114,13 +144,15 @@ class Funding(Allocation):
         sentences = funding_sentences(self._contest, self._rule, self._settled, self.line, noun)
         return [
             *map(Note, sentences),
+            *self._policy_notes,
+            *map(Note, yield_sentences(self.places, len(self._rows), *self.expected_top)),
             precision(self._settled.approximation, self.places),
             *map(Note, self.ranking._doubts(self._without_reversed)),
             *(Note(line, "unconverged") for line in self.warnings),
         ]
 
     def standings(self) -> list[Standings]:
-        table, rule, places = self._table, self._rule, self.places
+        table, rule, places = self._ranked, self._rule, self.places
         boundaries = {
             "rank": Boundary(places + 0.5, f"edge of {counted(places, 'place')}"),
             "effect": Boundary(np.sort(table["effect"])[-places], f"effect in place {places:,}"),
@@ -133,7 +165,30 @@ class Funding(Allocation):
         return [replace(own, focus=places, count=places, boundaries=cuts, widths=widths)]
 
     @cached_property
+    def _reasons(self) -> list[Reason]:
+        rule = self._rule.rule
+        return reasons(self._applied, rule) if self._applied else [Reason(rule)] * len(self._rows)
+
+    @property
+    def _policy_notes(self) -> list[Note]:
+        noun = self.ranking.data.units.noun
+        return policy_notes(self._contest, self._applied, self._reasons, noun)
+
+    @cached_property
     def _table(self) -> pd.DataFrame:
+        """The ineligible come last, and have no ranks."""
+        if not (out := self._contest.ineligible):
+            return self._ranked
+        rows = self.ranking.data.units.find(list(out))
+        outcome = {"group": "ineligible", "chance": 0.0, "borderline": False}
+        why = {"decided_by": "eligible", "reason": list(out.values())}
+        before = {"group_before": "ineligible", "chance_before": 0.0} if self._applied else {}
+        known = self.ranking._table.loc[rows]
+        units, kept = self.ranking.data.units, self.ranking._columns
+        return with_unranked(self._ranked, known, units, kept, outcome | why | before)
+
+    @cached_property
+    def _ranked(self) -> pd.DataFrame:
         ranks, groups = self._settled.approximation.ranks, self._settled.groups
         costs = np.full(len(self._rows), self._contest.costs or np.nan, dtype=float)
         outcome: Arrays = {
@@ -143,6 +198,8 @@ class Funding(Allocation):
             "chance": groups.chance,
             "borderline": groups.borderline,
         }
+        if self._contest.policy.plain():
+            outcome = {**outcome, **policy_columns(self._applied, self._reasons)}
         table = self.ranking.tabulate(self._rows, ranks, outcome)
         # A panel with places has no costs. It held the name until now, so that a column "cost" of
         # `info` is renamed in the same way as in the panels with a budget.
@@ -158,6 +215,10 @@ class Funding(Allocation):
             """The record of a separate panel, on its own, has no panel in its names."""
             return in_call if in_call in known else in_call.removeprefix(f"{self.panel}/")
 
+        def prefunded(own: str, cost: Fraction | None) -> dict[str, Any]:
+            counted = {"values": self._contest.values[own]} if self._applied else {}
+            return {"name": name(own), "cost": None if cost is None else float(cost), **counted}
+
         return {
             "panel": self.panel,
             "places": self._contest.places,
@@ -167,10 +228,8 @@ class Funding(Allocation):
             "chance_error": round(self.chance_error, 6),
             "withdrawn": list(map(name, self.withdrawn)),
             "reinstated": list(map(name, self._contest.reinstated)),
-            "prefunded": [
-                {"name": name(own), "cost": None if cost is None else float(cost)}
-                for own, cost in self._contest.prefunded.items()
-            ],
+            "prefunded": [prefunded(*own) for own in self._contest.prefunded.items()],
+            **({"walk": walk_record(self._applied)} if self._applied else {}),
         }
 
 
@@ -207,4 +266,7 @@ def decide(contest: Contest, fit: "Ranking", rows: Ints, rule: Rule, cost: objec
         settled = fund_places(approximations, contest.places_left, rule)
     else:
         settled = fund_budget(approximations, contest.costs, contest.money_left, rule)
-    return Funding(fit, rows, contest, rule, cost, settled)
+    if not contest.policy.walks:
+        return Funding(fit, rows, contest, rule, cost, settled)
+    applied = apply_policy(contest.policy, contest.quotas(), rule, settled, contest.applicants)
+    return Funding(fit, rows, contest, rule, cost, applied.settled, applied)

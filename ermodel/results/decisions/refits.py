@@ -69,7 +69,7 @@ def outcome(refit: Refit, cap: float | None, insist: bool) -> tuple[pd.DataFrame
         fit.require_converged(insist)
     except (InputError, NotConvergedError) as error:
         why = str(error if isinstance(error, InputError) else fit.diagnostics)
-        nothing = _side_by_side(refit.decisions[0], refit.decisions[0]._table)[:0]
+        nothing = _side_by_side(refit.decisions[0], refit.decisions[0]._ranked)[:0]
         return nothing, {"changed": None, "borderline": None, "er_shift": np.nan, "note": why}
     both = pd.concat([_side_by_side(own, _again(own, fit, kept, cap)) for own in refit.decisions])
     moved = _moved(both, refit.decisions[0].terms["rule"])
@@ -85,7 +85,7 @@ def _again(decision: Funding, fit: "Ranking", kept: Ints, cap: float | None) -> 
     """The same decision on another fit, indexed by the rows of the first."""
     contest, stays = decision._contest, np.isin(decision._rows, kept)
     if not stays.any():
-        return decision._table[:0]
+        return decision._ranked[:0]
     contest = replace(
         contest,
         rows=contest.rows[stays],
@@ -94,12 +94,12 @@ def _again(decision: Funding, fit: "Ranking", kept: Ints, cap: float | None) -> 
     )
     usual = min(REFIT_CAP, fit.posterior.stream.cap(len(stays)))
     rule = replace(decision._rule, cap=cap or usual)
-    table = decide(contest, fit, np.searchsorted(kept, decision._rows[stays]), rule, None)._table
+    table = decide(contest, fit, np.searchsorted(kept, decision._rows[stays]), rule, None)._ranked
     return table.set_axis(kept[table.index])
 
 
 def _side_by_side(decision: Funding, new: pd.DataFrame) -> pd.DataFrame:
-    old, labels = decision._table, decision.ranking.data.units.labels
+    old, labels = decision._ranked, decision.ranking.data.units.labels
     ranked = old.index.isin(new.index)
     both = labels.loc[old.index]
     for name in OUTCOMES:

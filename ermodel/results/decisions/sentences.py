@@ -21,10 +21,20 @@ def funding_sentences(
     return [
         f"{opening}{drawn if rule.rule == 'interval' else ''}.",
         *_groups(contest, rule, settled, noun),
+        *_simulated(settled.chance_error),
         *_rule(rule),
         *set_aside(contest),
         *_borderline(rule, settled, noun),
     ]
+
+
+def yield_sentences(places: int, units: int, expected: float, straight: float) -> list[str]:
+    """What the lottery and the policy cost, if there is anything to choose."""
+    sentence = (
+        f"Of the true top {places:,}, this is expected to fund {expected:,.1f}; funding straight "
+        f"down the list, {straight:,.1f}."
+    )
+    return [sentence] if 0 < places < units else []
 
 
 def set_aside(contest: Contest) -> list[str]:
@@ -43,7 +53,8 @@ def _groups(contest: Contest, rule: Rule, settled: Settled, noun: str) -> list[s
     names = settled.groups.names
     funded, lottery, rejected = (np.sum(names == n) for n in ("funded", "lottery", "rejected"))
     if contest.budget is None:
-        draw = f"a lottery for {counted(settled.places - funded, 'place')} among {lottery:,}"
+        places = np.ceil(settled.groups.chance.sum() - 1e-6) - funded  # caps may leave some empty
+        draw = f"a lottery for {counted(places, 'place')} among {lottery:,}"
         return [f"{funded:,} funded, {draw if lottery else 'no lottery'}, {rejected:,} rejected."]
 
     costs = np.array(contest.costs, dtype=object)
@@ -54,7 +65,7 @@ def _groups(contest: Contest, rule: Rule, settled: Settled, noun: str) -> list[s
         f"a lottery for {money(left)} among {lottery - dear:,}" if lottery > dear else "no lottery"
     )
     sentences = [f"{funded:,} funded for {money(spent)}, {draw}, {rejected:,} rejected."]
-    if not (funded or lottery) and contest.money_left:
+    if not (funded or lottery) and contest.money_left and not settled.places:
         sentences.append(
             f"The best {noun} costs more than the budget, and nobody passes a better {noun}. "
             "To fund others, withdraw it."
@@ -70,11 +81,11 @@ def _groups(contest: Contest, rule: Rule, settled: Settled, noun: str) -> list[s
             f"Straight to the reserve list, for costing more than is left: {counted(dear, noun)} "
             "of the lottery group."
         )
-    if settled.chance_error:
-        sentences.append(
-            f"Chances are simulated, to within {settled.chance_error:.1g} (one error)."
-        )
     return sentences
+
+
+def _simulated(error: float) -> list[str]:
+    return [f"Chances are simulated, to within {error:.1g} (one error)."] if error else []
 
 
 def _rule(rule: Rule) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from ermodel.tables import Scale
-from ermodel.text.cells import TextColumn, cells, plain_columns, unit_columns
+from ermodel.text.cells import TextColumn, plain_columns, unit_columns
 from ermodel.text.columns import COLUMNS, FIGURES, MARKS, PERCENT, Style
 
 
@@ -43,9 +43,9 @@ def plain_grid(table: pd.DataFrame, info: pd.DataFrame, count: str, scale: Scale
     if any(marks.cells):
         words = ", ".join(set(marks.cells))
         shown = [text for name, text in MARKS.items() if text and name.replace("_", " ") in words]
-        after = sum(not column.numeric for column in columns)
+        after = next((at for at, own in enumerate(columns) if own.numeric), len(columns))
         columns.insert(after, TextColumn("Mark", marks.cells, meaning="; ".join(shown)))
-    columns += [TextColumn(str(name), cells(own, "{}")) for name, own in info.items()]
+    columns += plain_columns(info, {}, "no")
     return Grid(columns, row_groups([*figures, marks]))
 
 

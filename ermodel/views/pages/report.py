@@ -122,6 +122,9 @@ def _hashes(result: Result) -> dict[str, str]:
         hashes["SHA-256 of the draw record"] = result.record.sha256
     elif isinstance(result, Decision):
         hashes["SHA-256 of the decision record"] = result.record.sha256
+    decision = result.decision if isinstance(result, Draw) else result
+    if isinstance(decision, Decision) and "file" in decision.terms:
+        hashes["SHA-256 of the terms"] = decision.terms["file"]["sha256"]
     return {**hashes, "SHA-256 of the data": _data(result).sha256()}
 
 
