@@ -18,6 +18,10 @@ class Summary(Protocol):
     """The posterior of each unit's effect."""
 
     @property
+    def ends(self) -> tuple[float, float]:
+        """The quantiles that bound the table's intervals."""
+
+    @property
     def mean(self) -> Floats: ...
 
     def quantile(self, q: float) -> Floats: ...
@@ -96,6 +100,10 @@ class Model(ABC):
         if self.sign > 0:
             return parameters
         return {name: -v if name in self.directed else v for name, v in parameters.items()}
+
+    def natural(self, effects: Floats) -> Floats:
+        """Effects on the scale of `estimate`, by one monotone function for all units."""
+        return self.sign * effects
 
     def estimates(self, summary: Summary) -> Arrays:
         """Table columns of the model's own, such as `estimate`. They may replace `effect`."""

@@ -96,10 +96,13 @@ class Own(Model):
     def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
         return sampled["theta"] if self.of_grades else self.sign * sampled["theta"]
 
+    def natural(self, effects: Floats) -> Floats:
+        return effects if self.of_grades else super().natural(effects)
+
     def estimates(self, summary: Summary) -> Arrays:
         if self.of_grades:
             return {}
-        low, high = np.sort([self.sign * summary.quantile(q) for q in (0.05, 0.95)], axis=0)
+        low, high = np.sort([self.sign * summary.quantile(q) for q in summary.ends], axis=0)
         return {"estimate": self.sign * summary.mean, "estimate_low": low, "estimate_high": high}
 
     def observed(self) -> Arrays:

@@ -7,12 +7,14 @@ import numpy as np
 from ermodel.arrays import Arrays, Floats
 from ermodel.ranks.approximations import Approximation
 from ermodel.ranks.tally import Tally
+from ermodel.tables.levels import USUAL, ends_of
 
 
 class EffectSummary:
     """The posterior of each unit's effect."""
 
-    def __init__(self, approximation: Approximation) -> None:
+    def __init__(self, approximation: Approximation, level: float = USUAL) -> None:
+        self.ends = ends_of(level)
         self._tally, self._lattice = approximation.effects, approximation.lattice
         self.mean = self._lattice.effect(self._tally.mean)
 
@@ -23,8 +25,8 @@ class EffectSummary:
         return self._tally.mean_of(function)
 
     def columns(self) -> Arrays:
-        """The mean with its 90% interval."""
-        low, high = self.quantile(0.05), self.quantile(0.95)
+        """The mean with its interval."""
+        low, high = map(self.quantile, self.ends)
         return {"effect": self.mean, "effect_low": low, "effect_high": high}
 
 
@@ -39,6 +41,14 @@ def rank_measures(ranks: Tally) -> Arrays:
         "pcer": 100 * (er - 0.5) / units,
         **{f"rank_q{percent:02}": ranks.quantile(percent / 100) for percent in (5, 25, 75, 95)},
     }
+
+
+def rank_intervals(ranks: Tally, level: float) -> Arrays:
+    """SUCRA's interval, and that of the rank unless its quantiles are columns already."""
+    low, high = map(ranks.quantile, ends_of(level))
+    steps = max(len(low) - 1, 1)
+    sucra = {"sucra_low": 1 - (high - 1) / steps, "sucra_high": 1 - (low - 1) / steps}
+    return sucra if level == USUAL else {"rank_low": low, "rank_high": high, **sucra}
 
 
 def rankability(between: float, sampling_variances: Floats) -> float:

@@ -1,6 +1,6 @@
 """The distribution of each unit's position, as far as some rounds of draws tell it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.special import ndtr, stdtrit
 from ermodel.arrays import Bools, Floats, Ints
 from ermodel.ranks.positions import Positions
 from ermodel.ranks.quantiles import ROUNDING, search
-from ermodel.ranks.rounds import Estimate, Round, Statistics, pooled
+from ermodel.ranks.rounds import Estimate, Round, Statistic, Statistics, pooled
 
 ERRORS = 3  # a settled outcome is this many numerical errors from changing
 
@@ -39,6 +39,7 @@ class Tally:
         self.asked: Statistics = {}  # what a closer tally should measure
         self._means_from, self._floor = means or rounds, floor
         self._chances: dict[int, Estimate] = {}
+        self._events: dict[Hashable, Estimate] = {}
         self._quantiles: dict[float, Ints] = {}
         self._searched: list[Estimate] = []
 
@@ -77,6 +78,12 @@ class Tally:
             self._chances[position] = self._as_chance(self._estimate(wanted, self.rounds))
         return self._moved(self._chances[position], errors, self.draws)
 
+    def chance(self, name: Hashable, event: Statistic, errors: float = 0) -> Floats:
+        """The chance of any other event for each unit, which `name` tells from every other."""
+        if name not in self._events:
+            self._events[name] = self._as_chance(self._estimate({name: event}, self.rounds))
+        return self._moved(self._events[name], errors, self.draws)
+
     def quantile(self, q: float) -> Ints:
         """The smallest position r with P(position <= r) >= q.
 
@@ -99,7 +106,7 @@ class Tally:
 
     def worth(self, units: Bools) -> float:
         """How many independent draws would give these units' chances as precisely."""
-        chances = [*self._chances.values(), *self._searched]
+        chances = [*self._chances.values(), *self._events.values(), *self._searched]
         noise = sum(float((own.error[units] ** 2 - self._floor**2).sum()) for own in chances)
         spread = sum(float((own.mean * (1 - own.mean))[units].sum()) for own in chances)
         return spread / noise if noise > 1e-20 else self.draws

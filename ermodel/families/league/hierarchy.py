@@ -117,6 +117,9 @@ class Hierarchy(Model):
         theta = self._draw(population, 1, rng)
         return {**sampled, "theta": theta, "beta": population.beta, **scalars}
 
+    def natural(self, effects: Floats) -> Floats:
+        return self.likelihood.natural(effects)
+
     def estimates(self, summary: Summary) -> Arrays:
         natural, exact = self.likelihood.natural, self.exact_effects
         effect = summary.mean if exact is None else exact
@@ -124,7 +127,7 @@ class Hierarchy(Model):
         error = np.sqrt(self.likelihood.rough_variances(scatter=1.0))
         sharp = error < UNRESOLVED * np.ptp(effect)
         ends = [
-            np.where(sharp, effect + ndtri(q) * error, summary.quantile(q)) for q in (0.05, 0.95)
+            np.where(sharp, effect + ndtri(q) * error, summary.quantile(q)) for q in summary.ends
         ]
         low, high = np.sort(natural(np.array(ends)), axis=0)
         typical = self.likelihood.typical(summary) if exact is None else natural(exact)

@@ -59,7 +59,8 @@ class Bootstrap(Hierarchy):
     def estimates(self, summary: Summary) -> Arrays:
         # The bootstrap shrinks a second time, so its own intervals could miss the estimate.
         trust = self.fit.trust
-        reach = ndtri(0.95) * np.sqrt(trust * self.fit.noise + ((1 - trust) * self.mean_error) ** 2)
+        error = np.sqrt(trust * self.fit.noise + ((1 - trust) * self.mean_error) ** 2)
+        reach = ndtri(summary.ends[1]) * error
         ends = {"": 0 * reach, "_low": -reach, "_high": reach}
         effects = {f"effect{end}": self.exact_effects + step for end, step in ends.items()}
         return effects | {f"estimate{end}": np.exp(effects[f"effect{end}"]) for end in ends}
