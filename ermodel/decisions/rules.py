@@ -22,7 +22,6 @@ RuleName = Literal["interval", "probability", "merit"]
 Basis = Literal["rank", "effect"]
 
 PRECISION = 0.01  # a settled chance is this close to its limit, at three numerical errors
-NEGLIGIBLE = 1e-5  # a smaller chance of winning, or of losing, counts as none
 CHECKPOINTS = 20  # ranks at which the precision of `probability` is judged
 
 
@@ -120,9 +119,7 @@ def _by_probability(approximations: Approximations, places: int, cap: float | No
     def judge(closer: Approximation, marks: list[int]) -> Groups:
         ranks = closer.ranks
         doubts = [ranks.at_most(mark, ranks.slack) - ranks.at_most(mark) for mark in marks]
-        chance = ranks.at_most(places)
-        chance = np.where(np.minimum(chance, 1 - chance) < NEGLIGIBLE, np.rint(chance), chance)
-        chance = np.array(summing_to(chance, places), dtype=float)
+        chance = np.array(summing_to(ranks.at_most(places), places), dtype=float)
         return Groups(funding_line(ranks.mean, places), chance, np.max(doubts, axis=0) > PRECISION)
 
     groups, last = settle(approximations, lambda closer: judge(closer, checkpoints), cap)

@@ -1,6 +1,7 @@
 """The chance of every rank, or of every bin of ranks, by counting draws."""
 
 from itertools import count
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ermodel.ranks.rounds import pooled
 MAX_SQUARE_UNITS = 10_000  # a full table of rank probabilities is then 800 MB
 FEWEST_DRAWS, MOST_DRAWS = 2_000, 32_000
 MATCHED_UNITS = 512  # up to here, a full table is made to agree with the expected ranks
+_MATCHED: WeakKeyDictionary[Approximations, Floats] = WeakKeyDictionary()  # several plots need it
 
 
 def rank_grid(units: int, most: int) -> Ints:
@@ -22,6 +24,14 @@ def rank_grid(units: int, most: int) -> Ints:
 
 def at_most(approximations: Approximations, units: Ints, grid: Ints) -> Floats:
     """P(rank <= r) as (units, grid), where the grid rises to the last rank."""
+    if len(approximations.units) > MATCHED_UNITS:
+        return _counted(approximations, units, grid)
+    return np.pad(rank_probabilities(approximations)[units].cumsum(axis=1), ((0, 0), (1, 0)))[
+        :, grid
+    ]
+
+
+def _counted(approximations: Approximations, units: Ints, grid: Ints) -> Floats:
     classes = approximations.classes
     members = np.flatnonzero(np.isin(classes, classes[units]))
     draws = np.clip(KEPT_VALUES / len(classes) / 5, FEWEST_DRAWS, MOST_DRAWS)
@@ -55,8 +65,12 @@ def rank_probabilities(approximations: Approximations) -> Floats:
             f"{8 * units**2 / 1e9:.1f} GB; the limit is {MAX_SQUARE_UNITS:,} units. "
             "Use the rank quantiles in the table, or p_top in a decision."
         )
-    chances = np.diff(at_most(approximations, np.arange(units), np.arange(units + 1))).clip(0)
-    return _matched(chances, approximations.table.ranks.mean) if units <= MATCHED_UNITS else chances
+    if (chances := _MATCHED.get(approximations)) is None:
+        chances = np.diff(_counted(approximations, np.arange(units), np.arange(units + 1))).clip(0)
+        if units > MATCHED_UNITS:
+            return chances
+        chances = _MATCHED[approximations] = _matched(chances, approximations.table.ranks.mean)
+    return chances.copy()
 
 
 def _matched(chances: Floats, expected: Floats) -> Floats:

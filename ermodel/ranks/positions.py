@@ -14,6 +14,7 @@ from ermodel.families.draws import Draws, Normals
 from ermodel.ranks.rounds import Chunk, Statistic
 
 LATTICE_LEVELS = 2**17
+NEGLIGIBLE = 1e-5  # a smaller chance of a rank, or of missing it, counts as none
 KNOTS = 65  # of the curve that gives an effect its typical rank
 
 
@@ -33,6 +34,9 @@ class Positions(Protocol):
 
     def at_most(self, positions: Ints, units: Ints | None = None) -> Statistic:
         """The statistic whose mean is the chance of each unit's position, or a better one."""
+
+    def tidied(self, chances: Floats, position: int) -> Floats:
+        """All the units' estimated chances of this position, made to obey what they must."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,13 @@ class Ranks:
             return _above(chunk, np.where(own >= at, after, at), units)
 
         return statistic
+
+    def tidied(self, chances: Floats, position: int) -> Floats:
+        """They sum to the number of ranks, which conditional probabilities do only on average."""
+        certain = np.minimum(chances, 1 - chances) < NEGLIGIBLE
+        chances = np.where(certain, np.rint(chances), chances)
+        room = chances * (1 - chances)
+        return np.asarray(chances + (position - chances.sum()) * room / (room.sum() or 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +129,9 @@ class Lattice:
     def at_most(self, positions: Ints, units: Ints | None = None) -> Statistic:
         threshold = self.effect(positions + 0.5)
         return lambda chunk: _above(chunk, threshold, units)
+
+    def tidied(self, chances: Floats, position: int) -> Floats:
+        return chances
 
 
 def _above(chunk: Chunk, thresholds: Floats, units: Ints | None) -> Floats:

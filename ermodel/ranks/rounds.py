@@ -107,7 +107,10 @@ class Round:
         parts = []
         for part in thread_map(totals, range(len(self.batches))):
             parts.append(part)
-            report(f"Ranking {self.draws:,} more draws", len(parts) / len(self.batches))
+            report(
+                f"Refining the ranks with {self.draws:,} simulations",
+                len(parts) / len(self.batches),
+            )
         weights, sums = (np.array(own) for own in zip(*parts, strict=True))
         sums = pooled(sums, classes)
         mean = sums.sum(axis=0) / weights.sum()

@@ -75,7 +75,9 @@ class Tally:
         if position not in self._chances:
             name = type(self.positions), position
             wanted: Statistics = {name: self.positions.at_most(np.array([position]))}
-            self._chances[position] = self._as_chance(self._estimate(wanted, self.rounds))
+            found = self._estimate(wanted, self.rounds)
+            tidied = Estimate(self.positions.tidied(found.mean, position), found.error)
+            self._chances[position] = self._as_chance(tidied)
         return self._moved(self._chances[position], errors, self.draws)
 
     def chance(self, name: Hashable, event: Statistic, errors: float = 0) -> Floats:

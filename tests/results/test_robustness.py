@@ -77,8 +77,8 @@ def test_the_rule_probability_reports_only_notable_changes_of_chance():
     assert ((table["new_chance"] - table["chance"]).abs() >= 0.1).all()
 
 
-def test_monte_carlo_noise_is_never_a_change(monkeypatch):
-    """The same model again, with other random numbers and too few draws to settle."""
+def test_numerical_error_is_never_a_change(monkeypatch):
+    """The same model again, with another seed and too low a cap to settle."""
     monkeypatch.setattr("ermodel.checks.alternatives.FACTORS", {"wider": 1.0})
     brief = {"draws": 100, "min_ess": 0, "rhat_threshold": 2, "quiet": True}
     ranking = fit_panel(simulate_call(150).table, best="high", **brief)
@@ -86,7 +86,8 @@ def test_monte_carlo_noise_is_never_a_change(monkeypatch):
     set_settings(monkeypatch, ranking, seed=1)
     found = [ranking.sensitivity(k, vary="wider", cap=1) for k in (30, 50, 70, 90)]
     table = pd.concat([each.table for each in found])
-    assert (table["group"] != table["new_group"]).any()
+    assert len(table)
+    assert (table["group"] == table["new_group"]).all()
     assert table["borderline"].all()
 
 

@@ -30,7 +30,8 @@ class LeagueRanking(CentredRanking):
         """The same table fitted with a constant centre; None unless this one depends on size."""
         if not self.depends_on_size:
             return None
-        return self.refit(self.data, self.spec.with_centre("constant"))
+        draws = min(self.settings.draws, 400)  # no flag comes from the chains
+        return self.refit(self.data, self.spec.with_centre("constant"), draws=draws)
 
     def _spared(self, end: End) -> Bools:
         return self.spec.spared(self.data, end)
