@@ -13,7 +13,7 @@ from ermodel.results.families import ranking_of
 from ermodel.results.ranking import Data, Ranking
 from ermodel.sampling.posterior import sample
 from ermodel.sampling.settings import Settings
-from ermodel.text.wording import nearest
+from ermodel.text.wording import nearest, option
 
 Table = TypeVar("Table")
 
@@ -30,4 +30,8 @@ def read(
     if unknown := [name for name in options if name not in known]:
         names = [*known, *(field.name for field in fields(Settings))]
         raise InputError(f"There is no option {unknown[0]!r}.{nearest(unknown[0], names)}")
+    if isinstance(spec, OwnSpec) and options.get("adjust"):
+        raise InputError(
+            f"{option('adjust')} is for the built-in models. A model of your own gets every column."
+        )
     return reader(source, other_columns=isinstance(spec, OwnSpec), **options)

@@ -45,9 +45,11 @@ def fit_panel(
     `leniency="fixed"` is the published one, of Heyard, Ott, Salanti and Egger (2022). `model` is
     one of your own instead: a function of the votes, or a Python file that defines `model`.
 
-    Options for reading: proposal, assessor, grade, panel, assessor_columns, proposal_columns,
-    assessor_labels, scale, no_vote, repeated_votes, last_vote_by, criteria, rounds, sheet, where,
-    drop, keep, missing, encoding, info.
+    `adjust` names columns, such as the order of reading, whose effect is taken out of the grades.
+
+    Options for reading: adjust, proposal, assessor, grade, panel, assessor_columns,
+    proposal_columns, assessor_labels, scale, no_vote, repeated_votes, last_vote_by, criteria,
+    rounds, sheet, where, drop, keep, missing, encoding, info.
     Options for sampling: seed, sampler, chains, draws, tune, max_draws, rhat_threshold, min_ess,
     initial_values, allow_unconverged, quiet.
 

@@ -48,6 +48,10 @@ def add_source(parser: ArgumentParser, rounds: bool = False) -> None:
     add("--info", metavar="FILE[:SHEET]", help="join titles, amounts and the like by label")
 
 
+def add_adjust(add: Callable[..., object]) -> None:
+    add("--adjust", action="append", metavar="COL,COL", help="take out these columns' effects")
+
+
 def add_sampling(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("sampling").add_argument
     add("--seed", type=int, metavar="N", help="the seed of the fit (default 2022)")

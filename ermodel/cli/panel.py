@@ -42,6 +42,7 @@ def register(commands: Any) -> None:
     add("--panel-gaps", choices=["remove", "keep"], help="keep: a panel's better grades are merit")
     add("--priors", metavar="TEXT", help="in grade points, as tau_proposal=3,leniency=1")
     add("--priors-from", choices=["grades", "scale"], help="what the other priors follow")
+    shared.add_adjust(add)
     add("--model", metavar="FILE.py", help="a PyMC model of your own; the file is run")
 
     shared.add_source(parser, rounds=True)

@@ -62,6 +62,13 @@ class Roster:
         joined = joined.rename(columns={name: f"{name} (info)" for name in others})
         return others.join(joined.reset_index(drop=True))
 
+    @property
+    def info_rows(self) -> tuple[Table, Ints]:
+        """`info`, and its row for each of the table's; -1 where it has none."""
+        (info, unit), row = self._info[1], np.full(len(self.labels), -1)
+        row[unit] = np.arange(len(unit))
+        return info, row[self.unit]
+
     @cached_property
     def _info(self) -> tuple[pd.DataFrame, tuple[Table, Ints]]:
         return join_info(self.selection, self.labels, self.columns)

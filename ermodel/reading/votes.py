@@ -8,6 +8,7 @@ import pandas as pd
 from ermodel.arrays import Bools, Floats
 from ermodel.errors import InputError
 from ermodel.reading import assessors, options
+from ermodel.reading.adjust import checked, find, groupings, read_columns
 from ermodel.reading.cells import Cells, is_missing
 from ermodel.reading.criteria import (
     Scales,
@@ -29,6 +30,7 @@ from ermodel.reading.selection import Selection
 from ermodel.reading.sources import Table, TextColumn
 from ermodel.reading.totals import check_means, check_sums
 from ermodel.tables import Account, Best, Scale, Units, Votes
+from ermodel.tables.covariates import taken
 from ermodel.tables.options import BEST, choice, switch
 from ermodel.tables.values import texts_of
 from ermodel.text.wording import counted, listing, option, quote
@@ -52,6 +54,7 @@ def read_votes(
     assessor_labels: str | None = None,
     criteria: object = None,
     rounds: bool | None = None,
+    adjust: object = None,
     **common: object,
 ) -> Votes:
     """Read and validate votes: a row for each vote, or a column for each assessor or proposal.
@@ -71,6 +74,7 @@ def read_votes(
         switch("separate_panels", separate_panels),
         choice("assessor_labels", assessor_labels, assessors.SHARING),
         weights,
+        texts_of(adjust),
     )
     if assessor_columns and proposal_columns:
         raise InputError(f"Give either {' or '.join(ACROSS.values())}, not both.")
@@ -95,6 +99,7 @@ def read_votes(
     votes = _validate(table, schema, rules, selection)
 
     facts = [votes.describe(), votes.scale.describe(), schema.description, *rules.describe()]
+    facts += checked(votes.adjusting, votes.proposal, table.source, "proposal")
     used = {**names, f"{across}_columns": patterns, **vars(rules)}
     headers = [name for name in whole.columns if name not in labels]
     people = headers if schema.is_wide else whole[schema.labels["assessor"]].texts
@@ -117,6 +122,7 @@ class Rules:
     separate_panels: bool
     assessor_labels: assessors.Sharing | None
     criteria: dict[str, float]
+    adjust: list[str]
 
     def describe(self) -> list[str]:
         """Sentences for the choices that change what a vote is."""
@@ -169,7 +175,9 @@ def _validate(table: Table, schema: VoteSchema, rules: Rules, selection: Selecti
         people = within(panels.take(proposals.codes), people, table.source)
 
     pairs = proposals.codes * len(people.texts) + people.codes
-    order = np.lexsort((grades, pairs)) if rules.repeated_votes else np.argsort(pairs)
+    adjusting = read_columns(roster, find(roster, rules.adjust, used), rows)
+    keys = (*(adjusting[name].values for name in sorted(adjusting)), grades, pairs)
+    order = np.lexsort(keys) if rules.repeated_votes else np.argsort(pairs)
     return Votes(
         units,
         tuple(people.texts),
@@ -182,6 +190,8 @@ def _validate(table: Table, schema: VoteSchema, rules: Rules, selection: Selecti
         Account(table.source, declined=declined),
         weighted=len(rules.criteria) > 1,
         other_columns=roster.other_columns(rows[order], used),
+        columns=taken(groupings(roster, rows, used) | adjusting, order),
+        adjust=tuple(adjusting),
     )
 
 

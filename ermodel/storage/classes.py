@@ -11,6 +11,7 @@ HOMES = {
     "account": "ermodel.tables.account:Account",
     "amounts": "ermodel.tables.amounts:Amounts",
     "chains": "ermodel.sampling.extension:Chains",
+    "column": "ermodel.tables.covariates:Column",
     "diagnostics": "ermodel.sampling.diagnostics:Diagnostics",
     "given_draws": "ermodel.tables.draws:Given",
     "given_model": "ermodel.families.given:GivenSpec",

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ermodel.arrays import Bools, Floats, Ints
 from ermodel.tables.account import Account
+from ermodel.tables.covariates import Column, Terms, hashed, taken
 from ermodel.tables.digest import digest
 from ermodel.tables.scale import Scale
 from ermodel.tables.units import Units
@@ -29,12 +30,24 @@ class Votes:
     weighted: bool = False  # the grades are weighted means of criteria, so not ordinal
     # Per vote, if the model wants them. They are never saved.
     other_columns: pd.DataFrame | None = field(default=None, metadata={"stored": False})
+    # Per vote: the columns that are adjusted for, and any others that hold a few groups.
+    columns: dict[str, Column] = field(default_factory=dict)
+    adjust: tuple[str, ...] = ()
+
+    @property
+    def adjusting(self) -> dict[str, Column]:
+        return {name: self.columns[name] for name in self.adjust}
+
+    @property
+    def terms(self) -> Terms:
+        return Terms.of(self.adjusting, self.proposal)
 
     def sha256(self) -> str:
         """A hash of the validated content, whatever file or layout it came in."""
         scale = [float(self.scale.low), float(self.scale.high), self.scale.best, self.scale.letters]
-        words = [self.units.words(), self.assessors, scale]
-        return digest(words, [self.proposal, self.assessor, self.grade])
+        names, columns = hashed(self.adjusting)
+        words = [self.units.words(), self.assessors, scale, *names]
+        return digest(words, [self.proposal, self.assessor, self.grade, *columns])
 
     def describe(self) -> str:
         """The counts, in a sentence: the first of the account's facts."""
@@ -59,6 +72,7 @@ class Votes:
             grade=self.grade[kept],
             panel=panel,
             other_columns=None if self.other_columns is None else self.other_columns[kept],
+            columns=taken(self.columns, kept),
         )
         return fewer, proposals
 

@@ -57,7 +57,7 @@ class PanelModel(Model):
         nu = np.empty((len(effects["theta"]), pairs.assessors))
         nu[:, pairs.shared] = effects["nu"]
         drawn = {**sampled, **effects, "nu": nu, **self.spreads.complete(sampled, rng)}
-        drawn["theta"] = pairs.merit(effects["theta"], effects["gamma"])
+        drawn["theta"] = pairs.merit(effects["theta"], effects["gamma"], drawn)
         if not pairs.panels:
             del drawn["gamma"]
         if pairs.private.any() or pairs.extra_votes:
@@ -73,7 +73,8 @@ class PanelModel(Model):
 
     def _per_pair(self, drawn: Arrays) -> Floats:
         pairs = self.pairs
-        level, fixed = drawn["theta"], self._fixed(drawn, pairs.covariates)
+        level = drawn["theta"] - self._fixed(drawn, pairs.credited)
+        fixed = self._fixed(drawn, pairs.covariates)
         if pairs.panels and not pairs.ranks_gamma:
             level = level + drawn["gamma"][:, pairs.panel]
         return np.asarray(level[:, pairs.proposal] + drawn["nu"][:, pairs.assessor] + fixed)

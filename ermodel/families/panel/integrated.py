@@ -55,6 +55,8 @@ class Integrated(PanelModel):
         # The effects in X that are ranked along with θ.
         self.credited = panels @ sparse.eye_array(pairs.panels, self.size + 1, k=self.ends[1])
         self.credited *= pairs.ranks_gamma
+        of_terms = sparse.eye_array(len(pairs.matrix), self.size + 1, k=self.ends[0])
+        self.credited += sparse.csr_array(pairs.credited.T) @ of_terms
 
     def define(self) -> None:
         from ermodel.families.imports import pm

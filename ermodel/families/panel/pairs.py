@@ -20,6 +20,7 @@ class Pairs:
     Panels with the very same assessors then count as one, so that equal grades mean equal merit.
 
     `covariates` are the fixed effects' columns, standardised, with a value for each vote.
+    Those in `credited` have a value for each proposal, and their effect is part of its merit.
     """
 
     def __init__(
@@ -28,6 +29,7 @@ class Pairs:
         centre: float | None = None,
         keep_gaps: bool = False,
         covariates: Mapping[str, Floats] | None = None,
+        credited: Mapping[str, Floats] | None = None,
     ) -> None:
         self.votes = votes
         self.proposals, self.assessors = len(votes.units), len(votes.assessors)
@@ -54,7 +56,11 @@ class Pairs:
         self.grade_gaps = grade - self.centre - self.grade[self.pair_of_vote]  # for each vote
 
         # The covariates are split in the same way: each pair's mean, and each vote's gap from it.
-        self.matrix = DesignMatrix.of_votes(len(grade), covariates or {})
+        of_merit = {name: values[votes.proposal] for name, values in (credited or {}).items()}
+        self.matrix = DesignMatrix.of_votes(len(grade), {**(covariates or {}), **of_merit})
+        none = np.zeros(self.proposals)
+        credits = [(credited or {}).get(name, none) for name in self.matrix.names]
+        self.credited = np.reshape(credits, (-1, self.proposals))
         means = [group_means(self.pair_of_vote, column) for column in self.matrix.columns]
         self.covariates = np.reshape(means, (-1, len(pairs)))
         self.covariate_gaps = self.matrix.columns - self.covariates[:, self.pair_of_vote]
@@ -69,8 +75,10 @@ class Pairs:
         kinds, self.kind = np.unique(2 * self.repeats + self.private, return_inverse=True)
         self.kind_repeats, self.kind_private = np.divmod(kinds, 2)
 
-    def merit(self, theta: Floats, gamma: Floats) -> Floats:
-        """What is ranked, from draws of the proposals' and the panels' effects."""
+    def merit(self, theta: Floats, gamma: Floats, drawn: Mapping[str, Floats]) -> Floats:
+        """What is ranked, from draws of the proposals' and panels' effects and any coefficients."""
+        if self.matrix:
+            theta = theta + drawn["coefficient"] @ self.credited
         return theta + gamma[:, self.panel] if self.ranks_gamma else theta
 
     def equal_totals(self) -> Ints:

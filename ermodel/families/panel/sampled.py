@@ -68,8 +68,8 @@ class SampledLeniency(PanelModel):
     def draws(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Draws:
         effects, means, merit = [], [], self.pairs.merit
         for drawn, _, given in islice(self._sweeps(sampled, rng), repeats):
-            effects.append(merit(drawn["theta"], drawn["gamma"]))
-            means.append(merit(given.mean, drawn["gamma"]))
+            effects.append(merit(drawn["theta"], drawn["gamma"], sampled))
+            means.append(merit(given.mean, drawn["gamma"], sampled))
         return Draws(np.array(effects), Normals(np.array(means), given.sd))
 
     def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:

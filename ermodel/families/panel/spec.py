@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ermodel.arrays import Arrays, Floats
+from ermodel.arrays import Arrays, Floats, Ints
 from ermodel.errors import InputError, check_choice
 from ermodel.families.base import Model
 from ermodel.families.panel.assignment import assigned_by_quality, leniency_within_proposals
@@ -24,6 +24,7 @@ from ermodel.families.panel.spreads import Spreads
 from ermodel.families.tied import Tied
 from ermodel.tables import Best, Votes
 from ermodel.tables.connections import unconnected_note
+from ermodel.tables.covariates import NEGLIGIBLE, Terms
 
 LikelihoodChoice = Literal["normal", "ordinal"]
 ResidualChoice = Literal["constant", "heterogeneous"]
@@ -87,7 +88,10 @@ class PanelSpec(VotesSpec):
             )
         if np.ptp(data.grade) == 0:
             return Tied(len(data.units))
-        pairs = Pairs(data, self.priors.centre, self.panel_gaps == "keep", covariates)
+        keep_gaps, terms = self.panel_gaps == "keep", data.terms
+        covariates = covariates or dict(zip(terms.names, terms.values, strict=True))
+        credited = _proposal_means(terms, 0 * data.panel if keep_gaps else data.panel)
+        pairs = Pairs(data, self.priors.centre, keep_gaps, covariates, credited)
         learned = self.leniency == "learned"
         limits = self.bounds(data)
         if raised := self._raised_floor(data):
@@ -126,6 +130,17 @@ class PanelSpec(VotesSpec):
             return None
         limits = self.bounds(data)
         return max(min(limits.tau_proposal, limits.sigma) / 20, limits.floor)
+
+
+def _proposal_means(terms: Terms, panel: Ints) -> Arrays:
+    """Terms that leave each coefficient to the contrasts within proposals (Mundlak, 1978).
+
+    Without them, if well-connected applicants write better proposals, a tie would get the credit.
+    They count from their panel's mean, or they would bring back a gap that is to be removed.
+    """
+    means = terms.named(terms.within, terms.means)
+    gaps = {f"{n} (proposal's mean)": v - group_means(panel, v)[panel] for n, v in means.items()}
+    return {name: gap for name, gap in gaps.items() if gap.var() > NEGLIGIBLE}
 
 
 def _near_consensus(votes: Votes) -> bool:

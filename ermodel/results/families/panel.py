@@ -3,10 +3,14 @@
 from dataclasses import replace
 from functools import cached_property
 
+import pandas as pd
+
+from ermodel.arrays import Arrays
 from ermodel.results.anonymity import Twins
 from ermodel.results.checks.assessors import Assessors, assessors
 from ermodel.results.checks.coverage import design
 from ermodel.results.checks.robustness import influence, sensitivity
+from ermodel.results.coefficients import coefficient_table, in_words
 from ermodel.results.doubts import Moves, doubts
 from ermodel.results.plans.next import next_reviews
 from ermodel.results.plans.triage import triage
@@ -25,6 +29,25 @@ class PanelRanking(Ranking):
     sensitivity = sensitivity
     triage = triage
     next_reviews = next_reviews
+
+    @property
+    def background(self) -> list[str]:
+        *described, diagnostics = super().background
+        return [*described, *in_words(self.coefficient_draws()), diagnostics]
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """What each term of `adjust` adds to a grade: medians with 90% intervals."""
+        return coefficient_table(self.coefficient_draws())
+
+    def coefficient_draws(self) -> Arrays:
+        """The draws behind `coefficients`, by term."""
+        terms = self.data.terms
+        if not (terms.names and "coefficient" in self._idata["posterior"]):
+            return {}
+        draws = self._idata["posterior"]["coefficient"]
+        scales = zip(terms.names, terms.scale, strict=True)
+        return {name: draws.sel(term=name).to_numpy().ravel() / scale for name, scale in scales}
 
     def assessors(self) -> Assessors:
         """Each assessor's votes, mean grade and leniency, and how far they stray from the rest."""

@@ -1,0 +1,74 @@
+"""Panels with `adjust`."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ermodel
+from ermodel.reading import read_votes
+
+
+def call(proposals=150, seed=0):
+    """A tie to the applicant adds 0.5, and the better proposals have more reviewers with one."""
+    rng = np.random.default_rng(seed)
+    merit, leniency = rng.normal(size=proposals), rng.normal(0, 0.4, 12)
+    proposal = np.repeat(np.arange(proposals), 4)
+    assessor = np.concatenate([rng.choice(12, 4, replace=False) for _ in merit])
+    tie = rng.random(len(proposal)) < 1 / (1 + np.exp(-2 * merit[proposal]))
+    stage = rng.choice(["early", "late"], len(proposal))
+    grade = 5 + merit[proposal] + leniency[assessor] + 0.5 * tie - 0.3 * (stage == "late")
+    grade += rng.normal(0, 0.8, len(grade))
+    own = {"proposal": proposal, "assessor": [f"r{j}" for j in assessor], "grade": grade.round(2)}
+    return pd.DataFrame(own | {"tie": np.where(tie, "yes", "no"), "stage": stage})
+
+
+@pytest.fixture(scope="module")
+def ranking():
+    return ermodel.fit_panel(call(), best="high", adjust="tie,stage", quiet=True)
+
+
+def test_coefficients_are_contrasts_within_proposals(ranking):
+    votes = call()
+    terms = {"tie": votes["tie"] == "yes", "stage[late]": votes["stage"] == "late"}
+    dummies = [pd.get_dummies(votes[name]) for name in ("proposal", "assessor")]
+    x = np.column_stack([*terms.values(), *dummies]).astype(float)
+    within = np.linalg.lstsq(x, votes["grade"], rcond=None)[0][:2]
+    found = ranking.coefficients
+    assert list(found.index) == list(terms)
+    error = (found["value_high"] - found["value_low"]) / 3.29
+    assert (abs(found["value"] - within) < error / 3).all()
+
+
+def test_merit_keeps_what_goes_with_a_column_between_proposals(ranking):
+    votes, found = call(), ranking.coefficients["value"]
+    fixed = found["tie"] * (votes["tie"] == "yes") + found.iloc[1] * (votes["stage"] == "late")
+    means = pd.DataFrame({"rest": votes["grade"] - fixed, "ties": votes["tie"] == "yes"})
+    means = means.groupby(votes["proposal"].astype(str)).mean()
+    effect = ranking.table.set_index("proposal")["effect"][means.index]
+    slopes = [np.polyfit(means["ties"], own, 1)[0] for own in (effect, means["rest"])]
+    assert slopes[0] == pytest.approx(slopes[1], rel=0.05)
+
+
+def test_low_as_best_gives_coefficients_in_the_direction_of_the_grades(ranking):
+    votes = call().assign(grade=lambda own: 12 - own["grade"])
+    turned = ermodel.fit_panel(votes, best="low", adjust=["tie", "stage"], quiet=True)
+    assert np.allclose(turned.coefficients["value"], -ranking.coefficients["value"], atol=0.02)
+    assert np.allclose(turned.table["er"], ranking.table["er"], atol=0.1)
+
+
+def test_a_saved_fit_keeps_its_columns(ranking, tmp_path):
+    ranking.save(tmp_path / "fit.nc")
+    loaded = ermodel.load(tmp_path / "fit.nc")
+    assert loaded.data.sha256() == ranking.data.sha256()
+    pd.testing.assert_frame_equal(loaded.coefficients, ranking.coefficients)
+
+
+def test_the_hash_covers_adjusted_columns_alone():
+    def hashed(votes, **options):
+        return read_votes(votes, best="high", **options).sha256()
+
+    votes = call(20)
+    changed = votes.assign(stage=votes["stage"].to_numpy()[::-1])
+    assert hashed(votes) == hashed(changed) == hashed(votes.iloc[:, :3])
+    assert hashed(votes, adjust="stage") == hashed(votes[::-1], adjust="stage")
+    assert hashed(votes, adjust="stage") != hashed(changed, adjust="stage")
