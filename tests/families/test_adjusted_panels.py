@@ -24,7 +24,7 @@ def call(proposals=150, seed=0):
 
 @pytest.fixture(scope="module")
 def ranking():
-    return ermodel.fit_panel(call(), best="high", adjust="tie,stage", quiet=True)
+    return ermodel.fit_panel(call(), best="high", scale="0-12", adjust="tie,stage", quiet=True)
 
 
 def test_coefficients_are_contrasts_within_proposals(ranking):
@@ -51,7 +51,7 @@ def test_merit_keeps_what_goes_with_a_column_between_proposals(ranking):
 
 def test_low_as_best_gives_coefficients_in_the_direction_of_the_grades(ranking):
     votes = call().assign(grade=lambda own: 12 - own["grade"])
-    turned = ermodel.fit_panel(votes, best="low", adjust=["tie", "stage"], quiet=True)
+    turned = ermodel.fit_panel(votes, best="low", scale="0-12", adjust=["tie", "stage"], quiet=True)
     assert np.allclose(turned.coefficients["value"], -ranking.coefficients["value"], atol=0.02)
     assert np.allclose(turned.table["er"], ranking.table["er"], atol=0.1)
 
@@ -65,7 +65,7 @@ def test_a_saved_fit_keeps_its_columns(ranking, tmp_path):
 
 def test_the_hash_covers_adjusted_columns_alone():
     def hashed(votes, **options):
-        return read_votes(votes, best="high", **options).sha256()
+        return read_votes(votes, best="high", scale="0-12", **options).sha256()
 
     votes = call(20)
     changed = votes.assign(stage=votes["stage"].to_numpy()[::-1])
