@@ -15,19 +15,23 @@ FUNDING = OFFER + RULE + POLICY
 NOT_COMPARED = ("budget", "rule", "on", *POLICY)
 
 
-def add_funding(parser: ArgumentParser) -> Callable[..., object]:
-    add = parser.add_argument_group("funding").add_argument
+def add_offer(add: Callable[..., object]) -> None:
     places = "a count (5), a share (30%%), or one a panel (A=5,B=7)"
     add("--fund", dest="places", metavar="PLACES", help=places)
     add("--budget", metavar="MONEY", help="a sum (2000000), or one a panel (A=1e6,B=2e6)")
     add("--cost", metavar="COL", help="the column with each proposal's cost, for --budget")
-    add("--skip-to-cheaper", action="store_true", help="in the draw, pass over what does not fit")
     add("--per-panel", action="store_true", help="a line for each of the pooled panels")
+    add("--withdraw", action="append", metavar="LABEL", help="leaves the ranking (repeatable)")
+    add("--prefunded", action="append", metavar="LABEL", help="funded already (repeatable)")
+
+
+def add_funding(parser: ArgumentParser) -> Callable[..., object]:
+    add = parser.add_argument_group("funding").add_argument
+    add_offer(add)
+    add("--skip-to-cheaper", action="store_true", help="in the draw, pass over what does not fit")
     add("--rule", choices=["interval", "probability", "merit"], help="default interval")
     add("--on", choices=["rank", "effect"], help="what the intervals are of (default rank)")
     add("--interval", type=float, metavar="WIDTH", help="of the intervals (default 0.5)")
-    add("--withdraw", action="append", metavar="LABEL", help="leaves the ranking (repeatable)")
-    add("--prefunded", action="append", metavar="LABEL", help="funded already (repeatable)")
     add("--reinstate", action="append", metavar="LABEL", help="for decide: undo either of those")
     add("--compare-rules", action="store_true", help="show what each rule would do with --fund")
     _add_policy(parser.add_argument_group("the funder's policy").add_argument)

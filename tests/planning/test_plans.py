@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import ermodel as er
+from ermodel.cli import run
 from ermodel.studies.planning import QUICK
 
 PEOPLE = [f"A{k:02}" for k in range(1, 13)]
@@ -156,6 +157,16 @@ def test_equal_costs_plan_as_places_do_and_a_budget_moves_the_line(ranking):
     assert 0 < costs[early["group"] == "accept"].sum() <= 3e6
 
 
+def test_an_ineligible_proposal_is_neither_accepted_nor_reviewed_again(votes, ranking):
+    best = ranking.table["proposal"][0]
+    info = votes[["proposal"]].drop_duplicates()
+    ranking = fit(votes, info=info.assign(ethics=np.where(info["proposal"] == best, "no", "yes")))
+    terms = {"places": 15, "eligible": "ethics=yes"}
+    for plan in (ranking.triage(**terms), ranking.next_reviews(**terms, reviews=9)):
+        assert set(plan.table["proposal"]) == set(info["proposal"]) - {best}
+        assert plan.table["p_top"].sum() == pytest.approx(15, abs=0.1)
+
+
 def test_a_declared_conflict_is_never_suggested_even_from_a_saved_fit(tmp_path):
     votes = er.simulate_call(8, 5, 5).table.astype({"grade": object})
     votes.loc[votes["assessor"] == "A5", "grade"] = ["COI"] * 7 + [4]
@@ -227,3 +238,30 @@ def test_an_anonymous_report_of_a_plan_names_nobody(ranking, tmp_path):
         text = (tmp_path / "plan.html").read_text(encoding="utf-8")
         assert not [name for name in PEOPLE if f">{name}" in text or f" {name}" in text]
         assert "<table" in plan._repr_html_()
+
+
+def test_the_commands_run_a_call_in_rounds(call, tmp_path, monkeypatch, capsys):
+    def command(line):
+        status = run(line.split())
+        printed = capsys.readouterr()
+        return status, printed.out + printed.err
+
+    def fill(name):
+        book = pd.read_excel(name, sheet_name=None, engine="openpyxl")
+        book["Reviews"] = filled(book["Reviews"], call)
+        with pd.ExcelWriter(name) as writer:
+            for title, table in book.items():
+                table.to_excel(writer, sheet_name=title, index=False)
+
+    monkeypatch.chdir(tmp_path)
+    call.to_csv("all.csv", index=False)
+    assert command("assign all.csv all.csv --reviews 2 --out one.xlsx")[0] == 0
+    fill("one.xlsx")
+    assert "may have been filled in" in command("assign all.csv all.csv --out one.xlsx")[1]
+    fit("one.xlsx").save("one.nc")
+    assert "to discuss" in command("triage one.nc --fund 15 --risk 1 --out triage.csv")[1]
+    assert "--effort does not apply" in command("next one.nc --top 3 --reviews 5 --effort 2")[1]
+    assert command("next one.nc --budget 4e6 --cost amount --reviews 50 --out two.xlsx")[0] == 0
+    fill("two.xlsx")
+    assert "170 votes on 60 proposals" in command("panel one.xlsx two.xlsx --best high")[1]
+    assert "15 places for 60" in command("plan one.nc --fund 25% --reviews 1-2")[1]

@@ -11,6 +11,7 @@ import pandas as pd
 from ermodel.arrays import Floats, Ints
 from ermodel.decisions.contests import Amount, Offer
 from ermodel.decisions.places import Places
+from ermodel.decisions.policy.terms import Policy
 from ermodel.errors import InputError
 from ermodel.families.panel.pairs import Pairs
 from ermodel.planning.allocation import Doubt, allocate, gains, wrong_awards
@@ -75,6 +76,7 @@ def next_reviews(
     withdraw: object = (),
     prefunded: object = (),
     per_panel: bool = False,
+    eligible: object = None,
     assessors: Any = None,
     conflicts: Any = None,
     load: int | None = None,
@@ -91,7 +93,7 @@ def next_reviews(
     >>> ranking.next_reviews("20%", reviews=150).write("round2.xlsx")
     """
     votes = cast(Votes, ranking.data)
-    offer = Offer(places, budget, cost, withdraw, prefunded, per_panel)
+    offer = Offer(places, budget, cost, withdraw, prefunded, per_panel, policy=Policy.of(eligible))
     lines = Lines.of(ranking, offer, allow_unconverged)
     readers = Readers(votes, assessors, conflicts, load, expertise)
     shares = _Shares.of(
@@ -196,4 +198,6 @@ class _Shares:
             f"{counted(len(self.more), noun)}, and at most {self.more.max():,} for one.",
             f"Expect {now:.2f} {errors} now, and about {after:.2f} afterwards. gain shares that "
             f"fall among the {noun}s.",
+            *[f"That is next to nothing, so these {review}s are not needed."]
+            * (now - after < 0.005),
         ]

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ermodel.decisions.contests import Amount, Offer
 from ermodel.decisions.places import Places
+from ermodel.decisions.policy.terms import Policy
 from ermodel.errors import InputError
 from ermodel.families.panel.pairs import Pairs
 from ermodel.planning.triage import decided_early
@@ -50,6 +51,7 @@ def triage(
     withdraw: object = (),
     prefunded: object = (),
     per_panel: bool = False,
+    eligible: object = None,
     allow_unconverged: bool = False,
 ) -> Triage:
     """Accept or reject the clearest proposals now, and leave the rest to discuss.
@@ -61,7 +63,7 @@ def triage(
     """
     if not (isinstance(risk, Real) and float(risk) >= 0):
         raise InputError(f"{option('risk')} is a number of proposals from 0 up, not {risk!r}.")
-    offer = Offer(places, budget, cost, withdraw, prefunded, per_panel)
+    offer = Offer(places, budget, cost, withdraw, prefunded, per_panel, policy=Policy.of(eligible))
     lines = Lines.of(ranking, offer, allow_unconverged)
     contests = [(line.chance, line.stake, line.room) for line in lines.each]
     accept, reject = decided_early(contests, risk)
