@@ -36,6 +36,7 @@ def by_label(result):
 def sparse(monkeypatch):
     """Small calls take the path of large ones."""
     monkeypatch.setattr(spec, "MOST_DENSE", 0)
+    monkeypatch.setattr("ermodel.families.panel.sparse.SMALL", 0)
     monkeypatch.setattr(elimination, "STAGE_COST", 0)
     monkeypatch.setattr(elimination, "ENTRY_COST", 1)
 
@@ -60,6 +61,7 @@ def test_expected_ranks_and_chances_are_those_of_brute_force(votes):
         assert ((ranks < found).mean() < percent / 100 + 0.008).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("votes", "options"),
     [
@@ -91,6 +93,7 @@ def test_the_sparse_form_is_the_dense_one(votes, options, request):
     assert np.abs(one.std(axis=0) / other.std(axis=0) - 1).max() < 0.08
 
 
+@pytest.mark.slow
 def test_kept_gaps_are_ranked_in_both_forms(request):
     votes = call(30, 40, 3, panels=2)
     votes["grade"] = (votes["grade"] + 2 * votes["panel"]).clip(1, 9)
@@ -138,6 +141,7 @@ def test_a_large_call_has_the_right_quantiles_and_expected_ranks(monkeypatch):
     assert 0.5 < np.sqrt(np.mean(scores**2)) < 1.5
 
 
+@pytest.mark.slow
 def test_stated_errors_match_the_scatter_between_scrambles(monkeypatch):
     ranking, found, errors = fit(call(15, 5, 3)), [], []
     for scramble in range(20):

@@ -17,10 +17,12 @@ from ermodel.arrays import Arrays, Floats
 from ermodel.families import noise
 from ermodel.families.joint import JointNormal
 from ermodel.families.panel.elimination import Elimination
-from ermodel.families.panel.integrated import Integrated
+from ermodel.families.panel.integrated import Dense, Integrated
 from ermodel.families.panel.spreads import Variances
 from ermodel.families.panel.surface import fit_surface
 from ermodel.parallel import thread_map
+
+SMALL = 100  # effects, up to which a node's sparse products cost more than a dense factor
 
 
 class Sparse(Integrated):
@@ -32,9 +34,15 @@ class Sparse(Integrated):
         return Elimination(totals.T @ totals, self.size + 1 - len(self.pairs.shared))
 
     def joint(self, sampled: Arrays) -> Iterator[JointNormal]:
+        if self.size <= SMALL:
+            return self._dense.joint(sampled)
         variances = self.spreads.given(sampled)
         rows = np.hstack(np.broadcast_arrays(*vars(variances).values()))
         return thread_map(lambda row: self._joint(Variances(*row)), rows)
+
+    @cached_property
+    def _dense(self) -> Dense:
+        return Dense(self.pairs, self.spreads, self.grades)
 
     def _joint(self, variances: Variances) -> JointNormal:
         matrix, variance, loadings = self._equations(variances, 1 / variances.panel)
