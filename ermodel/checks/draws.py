@@ -6,6 +6,9 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ermodel.arrays import Arrays, Bools, Floats, Ints
+from ermodel.families.draws import Draws
+from ermodel.planning.evidence import unknown_shares
+from ermodel.ranks.rounds import Chunk
 from ermodel.sampling.posterior import PARAMETER_STREAM, Posterior
 
 BUDGET = 20_000_000  # values drawn in all, which thins the draws of a large call
@@ -56,13 +59,5 @@ def posterior_rankability(chunks: Iterable[Floats]) -> float:
     is one less the median posterior variance in units of τ². Read that way it needs no formula
     for s², and counts coarse grades and doubt about leniency as the noise that they are.
     """
-    draws, total, squares = 0, np.zeros(1), np.zeros(1)
-    for effects in chunks:
-        centred = effects - effects.mean(axis=1, keepdims=True)
-        spread = centred.std(axis=1, keepdims=True)
-        scores = centred / np.where(spread > 0, spread, np.inf)
-        draws, total = draws + len(scores), total + scores.sum(axis=0)
-        squares = squares + (scores**2).sum(axis=0)
-    if not squares.any():
-        return 0.0
-    return float(np.clip(1 - np.median(squares / draws - (total / draws) ** 2), 0, 1))
+    unknown = unknown_shares(Chunk(Draws(effects)) for effects in chunks)
+    return float(np.clip(1 - np.median(unknown), 0, 1))

@@ -23,6 +23,8 @@ def unknown_shares(chunks: Iterable[Chunk]) -> Floats:
         scores = centred / np.where(spread > 0, spread, np.inf)
         weight, total = weight + chunk.weights.sum(), total + chunk.weights @ scores
         squares = squares + chunk.weights @ scores**2
+    if not squares.any():  # the effects never differ, so nothing is known of their order
+        return np.ones(len(squares))
     return np.asarray(squares / weight - (total / weight) ** 2)
 
 

@@ -52,6 +52,8 @@ class Line:
 
     @property
     def unknown(self) -> Floats:
+        if self.fit._why_all_alike():  # only new data can part them, so the prior is worth nothing
+            return np.zeros(len(self.rows))
         return unknown_shares(self._approximations.rounds(0)[0])
 
     @property
