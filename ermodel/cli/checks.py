@@ -4,11 +4,12 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from typing import Any
 
+from ermodel.cli.flags import ENDS
 from ermodel.cli.funding import FUNDING
 from ermodel.cli.options import Options, take
 from ermodel.errors import InputError
 
-CHECKS = ("assessors", "reliability", "design", "influence", "sensitivity")
+CHECKS = ("assessors", "reliability", "design", "influence", "sensitivity", "bias")
 REFITTING = {"influence": "leave_out", "sensitivity": "vary"}  # each with its own option
 VARIANTS = ("likelihood", "residuals", "leniency", "wider", "narrower")
 
@@ -18,6 +19,8 @@ def add_checks(parser: ArgumentParser) -> None:
     add("--check", action="append", choices=CHECKS, help="print this below the result")
     add("--leave-out", action="append", metavar="NAME", help="influence: only these assessors")
     add("--vary", action="append", choices=VARIANTS, help="sensitivity: only these variants")
+    add("--by", metavar="COL", help="bias: the column to audit; for flags, chance or count")
+    add("--confidence", type=float, metavar="P", help="bias: of the intervals (default 0.95)")
 
 
 def take_checks(options: Options) -> Callable[..., list[Any]]:
@@ -36,12 +39,18 @@ def take_checks(options: Options) -> Callable[..., list[Any]]:
             asked[name] = funding | take(options, [own])
         elif own in options:
             raise InputError(f"--{own.replace('_', '-')} needs --check {name}.")
+    if "bias" in asked:
+        if "by" not in options:
+            raise InputError("--check bias needs the column to audit. Name it with --by.")
+        asked["bias"] = funding | take(options, ["by", "confidence"])
+    elif "confidence" in options or ("by" in options and not options.keys() & set(ENDS)):
+        raise InputError("--by and --confidence need --check bias; for flags, --top or --bottom.")
 
     def check(ranking: Any, **insisting: Any) -> list[Any]:
         if lacking := [name for name in asked if not hasattr(ranking, name)]:
             raise InputError(f"The check {lacking[0]} needs votes, so it is for fits of panels.")
         return [
-            getattr(ranking, name)(**own, **(insisting if name in REFITTING else {}))
+            getattr(ranking, name)(**own, **(insisting if name in (*REFITTING, "bias") else {}))
             for name, own in asked.items()
         ]
 

@@ -15,7 +15,10 @@ OWN = {"fit", "quiet", "allow_unconverged"}
 
 def register(commands: Any) -> None:
     summary = "fund, flag or shortlist from a saved fit, without fitting again"
-    parser = commands.add_parser("decide", help=summary, description=summary)
+    # Flags and the bias audit both have --by.
+    parser = commands.add_parser(
+        "decide", help=summary, description=summary, conflict_handler="resolve"
+    )
     parser.set_defaults(command=decide)
     add = parser.add_argument
     add("fit", metavar="FIT", help="a saved fit, or a results folder")

@@ -75,7 +75,8 @@ def test_conditions(condition, out):
 def test_a_cap_passes_over_and_the_next_is_lifted():
     decision = lined_up(institution="XXxYXZ").fund(3, at_most={"institution": 2})
     assert members(decision, "funded") == set("abd")
-    assert "Passed over by the cap of 2 for institution X: c." in decision.findings
+    assert "Passed over by the cap on institution: c (X)." in decision.findings
+    assert column(decision, "reason")["c"] == "Passed over by the cap of 2 for institution X."
     assert "Lifted because the cap on institution passes others over: d." in decision.findings
     assert "".join(n for n, by in column(decision, "decided_by").items() if by == "at_most") == "cd"
     assert column(decision, "group_before")["c"] == "funded"

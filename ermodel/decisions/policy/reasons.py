@@ -17,6 +17,7 @@ class Reason:
     rule: str
     text: str = ""
     direct: bool = False
+    shared: tuple[str, str] | None = None  # the text for all caps on a column, and this one's value
 
 
 def reasons(applied: Applied, rule: str) -> list[Reason]:
@@ -62,7 +63,9 @@ def _commonest(causes: Counter[Cause]) -> Cause:
 
 def _by_cause(applied: Applied, cause: Cause, sure: bool) -> Reason:
     opening = cause.verb.capitalize() if sure else f"May be {cause.verb}"
-    return Reason(cause.rule, f"{opening} {applied.quotas.why(cause)}.", True)
+    cap = applied.quotas.caps[cause.number] if cause.rule == "at_most" else None
+    shared = (f"{opening} by the cap on {cap.column}.", cap.value) if cap else None
+    return Reason(cause.rule, f"{opening} {applied.quotas.why(cause)}.", True, shared)
 
 
 def _by_others(applied: Applied, cause: Cause, up: bool, sure: bool, moved: bool) -> Reason:

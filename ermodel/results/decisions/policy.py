@@ -1,7 +1,7 @@
 """What a policy adds to a funding decision: its columns, its sentences and its record."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -10,9 +10,10 @@ import numpy as np
 from ermodel.arrays import Arrays
 from ermodel.decisions.contests import Contest
 from ermodel.decisions.policy.applied import Applied
+from ermodel.decisions.policy.entrants import ineligible
 from ermodel.decisions.policy.quotas import Bound
 from ermodel.decisions.policy.reasons import Reason
-from ermodel.decisions.policy.terms import Limit, size_at
+from ermodel.decisions.policy.terms import Limit, Policy, size_at
 from ermodel.text.notes import Note
 from ermodel.text.wording import counted, money, named
 
@@ -42,19 +43,26 @@ def policy_notes(
     contest: Contest, applied: Applied | None, reasons: Sequence[Reason], noun: str
 ) -> list[Note]:
     """The terms, whom they moved, and how far they cannot be met."""
-    out = [f"{name} ({reason[:-1]})" for name, reason in contest.ineligible.items()]
     moved = defaultdict(list)
     for row, reason in zip(contest.rows, reasons, strict=True):
         if reason.direct:
-            moved[reason.text[:-1]].append(contest.names[row])
+            text, value = reason.shared or (reason.text, None)
+            moved[text[:-1]].append(contest.names[row] + (f" ({value})" if value else ""))
     sentences = [
         *_terms(contest),
         *contest.unknown_values,
-        *named("Ineligible, and left out of the ranks", out),
+        *_ineligible(contest),
         *(f"{why}: {', '.join(names)}." for why, names in sorted(moved.items())),
     ]
     unmet = [*_unfilled(contest, applied, noun), *(_unmet(applied) if applied else ())]
     return [*map(Note, sentences), *(Note(line, "unmet") for line in unmet)]
+
+
+def _ineligible(contest: Contest) -> Iterator[str]:
+    entrants = {name: contest.values[name] for name in contest.ineligible}
+    for condition in contest.policy.eligible:
+        failing = ineligible(Policy(eligible=(condition,)), entrants)
+        yield from named(f"Ineligible, for failing {condition}", failing)
 
 
 def _terms(contest: Contest) -> list[str]:
@@ -71,7 +79,7 @@ def _terms(contest: Contest) -> list[str]:
         " before ".join([*priority.values, "the rest"]) if priority.values else "smallest first"
     )
     terms = [
-        *(f"eligible if {own}" for own in policy.eligible),
+        *([f"eligible if {' and '.join(map(str, policy.eligible))}"] if policy.eligible else []),
         *(f"at most {limit(own)}" for own in policy.at_most),
         *(f"at least {limit(own)}" for own in policy.at_least),
         *([f"the lottery goes by {priority.column}, {order}"] if priority else []),

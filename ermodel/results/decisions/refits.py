@@ -71,14 +71,21 @@ def outcome(refit: Refit, cap: float | None, insist: bool) -> tuple[pd.DataFrame
         why = str(error if isinstance(error, InputError) else fit.diagnostics)
         nothing = _side_by_side(refit.decisions[0], refit.decisions[0]._ranked)[:0]
         return nothing, {"changed": None, "borderline": None, "er_shift": np.nan, "note": why}
-    both = pd.concat([_side_by_side(own, _again(own, fit, kept, cap)) for own in refit.decisions])
-    moved = _moved(both, refit.decisions[0].terms["rule"])
+    both, moved = moved_by(refit.decisions, fit, kept, cap)
     return moved, {
         "changed": (~moved["borderline"]).sum(),
         "borderline": moved["borderline"].sum(),
         "er_shift": (both["new_er"] - both["er"]).abs().max(),
         "note": "" if fit.diagnostics.converged else str(fit.diagnostics),
     }
+
+
+def moved_by(
+    decisions: list[Funding], fit: "Ranking", kept: Ints, cap: float | None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each proposal's outcome in the decisions and on another fit; and those that differ."""
+    both = pd.concat([_side_by_side(own, _again(own, fit, kept, cap)) for own in decisions])
+    return both, _moved(both, decisions[0].terms["rule"])
 
 
 def _again(decision: Funding, fit: "Ranking", kept: Ints, cap: float | None) -> pd.DataFrame:

@@ -17,7 +17,9 @@ def funding_sentences(
         offer = f"A budget of {money(contest.money_left)}"
     where = f"expected rank {line:.2f}" if rule.on == "rank" else f"effect {line:.3g}"
     drawn = f": the funding line is at {where}" if settled.places else ""
-    opening = f"{offer} for {counted(len(contest.rows), noun)}"
+    opening = (
+        f"{offer} for {counted(len(contest.rows), 'eligible ' * bool(contest.ineligible) + noun)}"
+    )
     return [
         f"{opening}{drawn if rule.rule == 'interval' else ''}.",
         *_groups(contest, rule, settled, noun),

@@ -8,6 +8,7 @@ import pandas as pd
 from ermodel.arrays import Arrays
 from ermodel.results.anonymity import Twins
 from ermodel.results.checks.assessors import Assessors, assessors
+from ermodel.results.checks.bias import bias
 from ermodel.results.checks.coverage import design
 from ermodel.results.checks.robustness import influence, sensitivity
 from ermodel.results.coefficients import coefficient_table, in_words
@@ -27,6 +28,7 @@ class PanelRanking(Ranking):
     design = design
     influence = influence
     sensitivity = sensitivity
+    bias = bias
     triage = triage
     next_reviews = next_reviews
 

@@ -12,6 +12,7 @@ from ermodel.decisions.contests import Contest, Offer
 from ermodel.results.anonymity import Twins
 from ermodel.results.by_panel import ByPanel
 from ermodel.results.checks.base import Check, PanelChecks
+from ermodel.results.checks.bias import bias
 from ermodel.results.checks.comparison import compare_rules
 from ermodel.results.checks.robustness import influence, sensitivity
 from ermodel.results.decisions.fund import fund
@@ -37,6 +38,7 @@ class PanelRankings(ByPanel[PanelRanking]):
     compare_rules = compare_rules
     influence = influence
     sensitivity = sensitivity
+    bias = bias
     triage = triage
     next_reviews = next_reviews
     save = save
