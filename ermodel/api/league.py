@@ -3,6 +3,7 @@
 from typing import Any, cast
 
 from ermodel.api.fit import fit, read
+from ermodel.families.league.adjustment import adjusted_league
 from ermodel.families.league.spec import (
     Centre,
     LeagueSpec,
@@ -39,11 +40,13 @@ def fit_league(
     lets the spread change with size too. `method="empirical"`, for estimates only, takes the
     spread at its maximum likelihood, with normal tails. `risks="poisson"` adds each case's risk
     into an expected number, where the default takes it as an offset in the log odds.
+    `adjust` names columns of the patient or of the unit whose effect is taken out before ranking.
     `model` is one of your own instead: a function of the table, or a file that defines `model`.
     The result is then a plain `Ranking`, with no fitted centre.
 
     Options for reading: unit, estimate, se, lower, upper, confidence, sd, size, events, expected,
-    expected_percent, exposure, add_rows, sheet, where, drop, keep, missing, encoding, info.
+    expected_percent, exposure, add_rows, adjust, sheet, where, drop, keep, missing, encoding,
+    info.
     Options for sampling: seed, sampler, chains, draws, tune, max_draws, rhat_threshold, min_ess,
     initial_values, allow_unconverged, quiet.
 
@@ -55,4 +58,4 @@ def fit_league(
     built_in = LeagueSpec(centre, spread, method, tails, risks)
     spec = built_in if model is None else OwnSpec.instead_of(built_in, model)
     league = read(read_league, source, {"best": best, **reading}, spec)
-    return cast(LeagueRanking, fit(league, spec, settings))
+    return cast(LeagueRanking, fit(adjusted_league(league), spec, settings))

@@ -24,11 +24,12 @@ def fit_sites(
     `source` is a CSV file, a workbook or a DataFrame, with a total for each site, or a row or a
     column for each visit. `method="empirical"` shrinks log rates and bootstraps their ranks.
     The default method gives the effects heavy `tails`, so that an exceptional site stands out.
+    `adjust` names columns of the visit or of the site whose effect is taken out before ranking.
     `model` is one of your own instead: a function of the table, or a file that defines `model`.
     The result is then a plain `Ranking`, with no fitted centre.
 
-    Options for reading: site, count, effort, effort_per, absent, visit, sheet, where, drop, keep,
-    missing, encoding, info.
+    Options for reading: site, count, effort, effort_per, absent, visit, adjust, sheet, where,
+    drop, keep, missing, encoding, info.
     Options for sampling: seed, sampler, chains, draws, tune, max_draws, rhat_threshold, min_ess,
     initial_values, allow_unconverged, quiet.
 

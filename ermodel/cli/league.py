@@ -44,6 +44,7 @@ def register(commands: Any) -> None:
     add("--method", choices=["bayes", "empirical"], help="empirical is for estimates only")
     add("--tails", choices=["heavy", "normal"], help="of the effects; heavy lets an outlier show")
     add("--risks", choices=["binomial", "poisson"], help="how known risks enter (default binomial)")
+    shared.add_adjust(add)
     add("--model", metavar="FILE.py", help="a PyMC model of your own; the file is run")
 
     shared.add_source(parser)

@@ -24,6 +24,7 @@ def register(commands: Any) -> None:
     add = parser.add_argument_group("model").add_argument
     add("--method", choices=["bayes", "empirical"], help="empirical shrinks and bootstraps")
     add("--tails", choices=["heavy", "normal"], help="of the effects; heavy lets an outlier show")
+    shared.add_adjust(add)
     add("--model", metavar="FILE.py", help="a PyMC model of your own; the file is run")
 
     shared.add_source(parser)

@@ -69,7 +69,8 @@ def read_columns(
     for name, column in columns.items():
         cells, lacking = found[name].cells, found[name].cell[rows[np.isnan(column.values)]]
         if (lacking < 0).any():
-            label = roster.labels.iloc[roster.unit[rows[found[name].cell[rows] < 0][0]], 0]
+            row = rows[found[name].cell[rows] < 0][0]
+            label = roster.labels.iloc[roster.unit[row % len(roster.table)], 0]
             raise InputError(
                 f"{cells.table.source} has no row for {quote(str(label))}, whose {quote(name)} "
                 f"{option('adjust')} needs. Add one."

@@ -7,7 +7,7 @@ import numpy as np
 
 from ermodel.arrays import Bools, Floats
 from ermodel.errors import InputError
-from ermodel.reading.measures import Entries
+from ermodel.reading.measures import Entries, Groups
 from ermodel.tables import Account, Best, League
 from ermodel.text.wording import counted, option
 
@@ -45,7 +45,7 @@ def read_estimates(entries: Entries, best: Best, confidence: float) -> League:
     groups = entries.groups(usable, *([values, se] if size is None else [size]))
     account = Account(entries.table.source, (f"{counted(len(groups.units), 'unit')}, {how}.",))
     each = groups.sum(values), groups.sum(se), None if size is None else groups.sum(size)
-    return League(groups.units, "normal", *each, None, best, account, rows=groups.table)
+    return _league(groups, values, each, best, account)
 
 
 def _from_limits(entries: Entries, values: Floats, usable: Bools, confidence: float) -> Floats:
@@ -84,7 +84,21 @@ def _from_individuals(
     account = Account(table.source, (f"{fact}; the pooled SD within units is {pooled:.4g}.",))
     size = counts if size is None else groups.sum(size) / counts
     each = means, pooled / np.sqrt(counts), size
-    return League(groups.units, "normal", *each, None, best, account, rows=groups.table)
+    return _league(groups, values, each, best, account)
+
+
+def _league(
+    groups: Groups,
+    values: Floats,
+    each: tuple[Floats, Floats, Floats | None],
+    best: Best,
+    account: Account,
+) -> League:
+    """`each` holds the units' estimates, standard errors and sizes."""
+    cases = groups.cases(values, np.ones(len(values)))
+    return League(
+        groups.units, "normal", *each, None, best, account, rows=groups.table, cases=cases
+    )
 
 
 def _pooled_sd(entries: Entries, squares: Floats, sizes: Floats) -> float:

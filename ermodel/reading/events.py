@@ -96,6 +96,8 @@ def _league(
     """From each row's values. `cases` is given where expected / cases may be one case's risk."""
     observed, name = groups.sum(events), entries.columns.get("expected", "").lower()
     total = None if expected is None else groups.sum(expected)
+    base = cases if expected is None else expected
+    rows = None if base is None else groups.cases(events, base)
     size = total if size is None else groups.sum(size)
     named_so = bool(_EXPOSURE.search(name)) and not re.search(r"expect|predict", name)
     is_exposure, risks = "exposure" in entries.columns or named_so, None
@@ -107,6 +109,7 @@ def _league(
         _check_totals(entries, math.fsum(observed), math.fsum(total))
         against = f"against {total.sum():,.1f} expected"
         if cases is not None and ((expected <= cases) & (cases % 1 == 0))[groups.rows].all():
+            rows = groups.cases(events, cases, expected / np.where(groups.rows, cases, 1))
             cases = cases[groups.rows]
             risks = Risks.of(groups.unit, expected[groups.rows] / cases, cases)
     fact = f"{counted(len(observed), 'unit')}, with {counted(observed.sum(), 'event')} {against}"
@@ -114,7 +117,7 @@ def _league(
     likelihood: Likelihood = "binomial" if total is None else "poisson"
     numbers = observed, None, size, total
     return League(
-        groups.units, likelihood, *numbers, best, account, is_exposure, risks, groups.table
+        groups.units, likelihood, *numbers, best, account, is_exposure, risks, groups.table, rows
     )
 
 

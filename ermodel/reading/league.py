@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ermodel.errors import InputError
 from ermodel.reading import options
+from ermodel.reading.adjust import checked
 from ermodel.reading.estimates import read_estimates
 from ermodel.reading.events import read_events
 from ermodel.reading.labels import labelled_rows
@@ -14,7 +15,7 @@ from ermodel.reading.sources import FileOrFrame, Table
 from ermodel.tables import League
 from ermodel.tables.notation import number
 from ermodel.tables.options import BEST, choice, require_best, switch
-from ermodel.tables.values import text_of
+from ermodel.tables.values import text_of, texts_of
 from ermodel.text.wording import option, quoted
 
 # For each kind of measure, the columns that can say how precise it is. A size goes with any.
@@ -41,6 +42,7 @@ def read_league(
     exposure: object = None,
     best: str | None = None,
     add_rows: bool = False,
+    adjust: object = None,
     **common: object,
 ) -> League:
     """Read and validate estimates or events: a row for each unit, or for each individual.
@@ -66,7 +68,7 @@ def read_league(
     direction = require_best(direction, table.source, f"values of {columns[measure]!r}")
     table = selection.rows(table, {"unit": columns["unit"]})
     table = labelled_rows(table, [columns["unit"]], [columns[measure]], selection.log)
-    entries = Entries(table, columns, selection)
+    entries = Entries(table, columns, selection, adjust)
     if measure == "events":
         league = read_events(entries, direction, add_rows)
     elif add_rows:
@@ -76,6 +78,12 @@ def read_league(
 
     facts = [*league.account.facts, f"{direction.title()} is best.", describe_columns(columns)]
     used = {**names, "best": direction, "confidence": level, "add_rows": add_rows}
+    if cases := league.cases:
+        facts += checked(cases.columns, cases.unit, table.source, "unit")
+        league, used = (
+            replace(league, cases_sha256=cases.sha256()),
+            used | {"adjust": texts_of(adjust)},
+        )
     return replace(league, account=selection.account(table.source, facts, league.units, **used))
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ermodel.arrays import Bools, Floats, Ints
 from ermodel.errors import InputError
+from ermodel.reading.adjust import find, read_columns
 from ermodel.reading.cells import Cells
 from ermodel.reading.others import typed_columns
 from ermodel.reading.roster import Roster
@@ -14,7 +15,8 @@ from ermodel.reading.selection import Selection
 from ermodel.reading.sources import Table
 from ermodel.reading.totals import check_sums
 from ermodel.tables import Units
-from ermodel.tables.league import ROLES
+from ermodel.tables.covariates import Column
+from ermodel.tables.league import ROLES, Cases
 from ermodel.text.wording import counted, option, quote, quoted
 
 
@@ -26,6 +28,14 @@ class Groups:
     units: Units
     unit: Ints  # for each usable row
     table: pd.DataFrame | None  # as `League.rows`
+    columns: dict[str, Column]  # those to adjust for, in the usable rows
+
+    def cases(self, outcome: Floats, base: Floats, risk: Floats | None = None) -> Cases | None:
+        """From a value for each row of the table, if there is anything to adjust for."""
+        if not self.columns:
+            return None
+        own = outcome[self.rows], base[self.rows], None if risk is None else risk[self.rows]
+        return Cases(self.unit, *own, self.columns).ordered()
 
     def sum(self, values: Floats) -> Floats:
         """Each unit's sum, added in rising order so that the rows' order cannot show in it."""
@@ -37,10 +47,14 @@ class Groups:
 class Entries:
     """A league table's rows, with the role of each column."""
 
-    def __init__(self, table: Table, columns: dict[str, str], selection: Selection) -> None:
+    def __init__(
+        self, table: Table, columns: dict[str, str], selection: Selection, adjust: object
+    ) -> None:
         self.table, self.columns, self.log = table, columns, selection.log
         self.roster = Roster(table, {"unit": columns["unit"]}, selection)
         self.cells = {role: Cells(table, [name]) for role, name in columns.items()}
+        others = [name for role, name in columns.items() if role != "size"]
+        self.adjusting = find(self.roster, adjust, others)
         self.rows_per_unit = len(table) / len(self.roster.labels)
 
     def positive(self, role: str, needed: Bools, *, whole: bool = False) -> Floats:
@@ -63,19 +77,25 @@ class Entries:
                 rows, tally = counted(missing.sum(), "row"), self.cells[role].tally(missing)
                 self.log.left_out.append(f"No value of {self.columns[role]!r} in {rows}: {tally}.")
             usable &= ~missing
+        for name, source in self.adjusting.items():
+            if coded := (usable & source.coded).sum():
+                self.log.left_out.append(f"No value of {name!r} in {counted(coded, 'row')}.")
+            usable &= ~source.coded
         return usable
 
     def groups(self, usable: Bools, *additive: Floats) -> Groups:
         """The units that have a usable row. None may sum up others in the additive columns."""
         check_sums(self.table, self.columns["unit"], additive, self.log)
-        units, unit = self.roster.units(usable, self.columns.values())
+        units, unit = self.roster.units(usable, [*self.columns.values(), *self.adjusting])
         table = self.roster.other_columns(np.flatnonzero(usable), self.columns.values())
         if table is not None:
             own = typed_columns(self.table, self.columns.values())[usable]
             roles = {role: own[name].to_numpy() for role, name in self.columns.items()}
             table = table.rename(columns={role: f"{role} (other)" for role in ROLES})
             table = table.assign(**roles | {"unit": unit})
-        return Groups(usable, units, unit, table)
+        remedy = f" To leave such rows out, list that text in {option('missing')}; '' is a blank."
+        columns = read_columns(self.roster, self.adjusting, np.flatnonzero(usable), remedy)
+        return Groups(usable, units, unit, table, columns)
 
     def check_one_row_each(self, otherwise: str = "") -> None:
         """Refuse a unit that appears twice, naming the columns that tell its rows apart."""

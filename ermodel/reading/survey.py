@@ -8,10 +8,11 @@ import pandas as pd
 from ermodel.arrays import Floats, Ints
 from ermodel.errors import InputError
 from ermodel.reading import options
+from ermodel.reading.adjust import Source, checked, find, read_columns
 from ermodel.reading.cells import Cells
 from ermodel.reading.labels import labelled_rows
 from ermodel.reading.log import Log
-from ermodel.reading.roles import Role, Wanted, key
+from ermodel.reading.roles import Role, Wanted, key, matching
 from ermodel.reading.roster import Roster
 from ermodel.reading.selection import Selection
 from ermodel.reading.series import rough_numbers, series_columns, stem
@@ -19,6 +20,7 @@ from ermodel.reading.sources import FileOrFrame, Table
 from ermodel.reading.totals import check_sums
 from ermodel.reading.visits import VisitColumns
 from ermodel.tables import Account, Survey
+from ermodel.tables.covariates import taken
 from ermodel.tables.options import choice
 from ermodel.tables.values import texts_of
 from ermodel.text.wording import counted, option, quote, quoted
@@ -35,6 +37,7 @@ def read_survey(
     effort_per: str | None = None,
     visit: object = None,
     absent: str | None = None,
+    adjust: object = None,
     **common: object,
 ) -> Survey:
     """Read and validate counts: a total for each site, or a row or a column for each visit.
@@ -52,7 +55,7 @@ def read_survey(
     label = role.require(table)
     patterns = count or [Role("count").require(table)]
     counts_in = series_columns(table, "count", patterns, [label], log)
-    effort_in = _effort_columns(table, effort, label, counts_in, log) if effort else []
+    effort_in = _for_each_count(table, "effort", effort, label, counts_in, log) if effort else []
     place = VisitColumns.infer(table, label, visit, [*counts_in, *effort_in, *selection.where])
     table = labelled_rows(place.rows(table, counts_in, absent, selection), [label], counts_in, log)
     effort_in = effort_in or _unnamed_effort(table, label, counts_in, log)
@@ -63,14 +66,21 @@ def read_survey(
         place.check_effort(table, effort_in[0])
 
     roster = Roster(table, {"site": label}, selection)
-    survey = _validate(roster, counts_in, effort_in, place.of(per), per == "site")
+    adjusting = _adjusting(roster, texts_of(adjust), counts_in, effort_in, place.of(per))
+    survey = _validate(roster, counts_in, effort_in, adjusting, place.of(per), per == "site")
     used = {"site": role.given, "count": count, "effort": effort, "effort_per": effort_per}
-    facts, used = survey.account.facts, used | {"absent": absent, "visit": visit}
+    used |= {"absent": absent, "visit": visit, "adjust": texts_of(adjust)}
+    facts = *survey.account.facts, *checked(survey.columns, survey.site, table.source, "site")
     return replace(survey, account=selection.account(table.source, facts, survey.units, **used))
 
 
 def _validate(
-    roster: Roster, counts_in: list[str], effort_in: list[str], shared: list[str], whole_row: bool
+    roster: Roster,
+    counts_in: list[str],
+    effort_in: list[str],
+    adjusting: dict[str, Source],
+    shared: list[str],
+    whole_row: bool,
 ) -> Survey:
     """Rows that agree in the `shared` columns are one visit; or one for each column of counts."""
     table, label, log = roster.table, roster.columns["site"], roster.selection.log
@@ -94,7 +104,9 @@ def _validate(
     made = made[~pd.Index(visits[made]).duplicated()]
     units, sites = roster.units(row[made], [*counts_in, *effort_in])
     counts, efforts = totals[visits[made]], efforts[made]
-    order = pd.MultiIndex.from_arrays([sites, counts, efforts]).argsort()
+    columns = read_columns(roster, adjusting, made)
+    keys = [sites, counts, efforts, *(columns[name].values for name in sorted(columns))]
+    order = pd.MultiIndex.from_arrays(keys).argsort()
     seen, once = counted(len(units), "site"), len(made) == len(units)
     seen = f"{seen}, each with one count" if once else f"{len(made):,} visits to {seen}"
     spent = f", effort {quoted(effort_in)}" if effort_in else "; each count has an effort of 1"
@@ -105,7 +117,37 @@ def _validate(
     mixed = [name for name in table.columns if wanted and table.varies(name, shared)]
     others = roster.other_columns(row[made][order], [*counts_in, *effort_in, *mixed])
     each = sites[order], counts[order], efforts[order]
-    return Survey(units, *each, Account(table.source, facts), others)
+    return Survey(units, *each, Account(table.source, facts), others, taken(columns, order))
+
+
+def _adjusting(
+    roster: Roster, adjust: list[str], counts: list[str], effort: list[str], shared: list[str]
+) -> dict[str, Source]:
+    """With a cell for each count. A pattern such as 'wind*' names a column for each visit."""
+    table, found = roster.table, {}
+    used, cells = [roster.columns["site"], *counts, *effort], np.arange(len(counts) * len(table))
+    for text in adjust:
+        for part in [text] if matching(text, table.columns) else options.comma_list(text):
+            if "*" in part and not matching(part, table.columns):
+                names = _for_each_count(
+                    table, "adjust", [part], used[0], counts, roster.selection.log
+                )
+                found[part.replace("*", "")] = Source(
+                    Cells(table, names), cells % (len(names) * len(table))
+                )
+            else:
+                found |= {
+                    n: Source(s.cells, s.cell[cells % len(table)])
+                    for n, s in find(roster, part, used).items()
+                }
+    for source in found.values():
+        for name in source.cells.names:
+            if shared and source.cells.table is table and table.varies(name, shared):
+                raise InputError(
+                    f"{table.source}: column {quote(name)} differs between rows that are added up "
+                    f"by {quoted(shared)}. Leave it out of {option('adjust')}."
+                )
+    return found
 
 
 def _check_not_summed(table: Table, total: str) -> None:
@@ -123,15 +165,15 @@ def _check_not_summed(table: Table, total: str) -> None:
             )
 
 
-def _effort_columns(
-    table: Table, patterns: list[str], label: str, counts: list[str], log: Log
+def _for_each_count(
+    table: Table, role: str, patterns: list[str], label: str, counts: list[str], log: Log
 ) -> list[str]:
     """One column for all of a row's counts, or one for each."""
-    found = series_columns(table, "effort", patterns, [label, *counts], log)
+    found = series_columns(table, role, patterns, [label, *counts], log)
     if len(found) not in (1, len(counts)):
         raise InputError(
             f"{table.source} has {counted(len(counts), 'column')} of counts but {len(found)} of "
-            f"effort ({quoted(found)}). Give {option('effort')} one column, or one for each visit."
+            f"{role} ({quoted(found)}). Give {option(role)} one column, or one for each visit."
         )
     # Pair y1, y2 with hours2, hours1 by their numbers, where both series have the same ones.
     by_number = {_digits(name): name for name in found}

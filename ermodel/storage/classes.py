@@ -9,6 +9,7 @@ from typing import Any
 
 HOMES = {
     "account": "ermodel.tables.account:Account",
+    "adjustment": "ermodel.tables.covariates:Adjustment",
     "amounts": "ermodel.tables.amounts:Amounts",
     "chains": "ermodel.sampling.extension:Chains",
     "column": "ermodel.tables.covariates:Column",
@@ -29,6 +30,7 @@ HOMES = {
     "set_aside": "ermodel.decisions.aside:SetAside",
     "settings": "ermodel.sampling.settings:Settings",
     "sites_model": "ermodel.families.sites.spec:SitesSpec",
+    "standardised": "ermodel.tables.league:Standardised",
     "survey": "ermodel.tables.survey:Survey",
     "units": "ermodel.tables.units:Units",
     "votes": "ermodel.tables.votes:Votes",

@@ -130,6 +130,24 @@ class Terms:
         return total, total - (self.means * np.bincount(self.unit)) @ self.means.T
 
 
+@dataclass(frozen=True, eq=False)
+class Adjustment:
+    """What a league or a survey keeps of its terms. All are standardised; none is of one row."""
+
+    scales: dict[str, float]  # of every term
+    between: Arrays  # each unit's value of the terms that are constant within units
+    # Of the other terms: the normal posterior of their coefficients, in the user's direction, and
+    # as (terms, units) how far each unit's own result is raised by one more of a coefficient.
+    coefficient: Floats
+    covariance: Floats
+    loadings: Floats
+    notes: tuple[str, ...] = ()
+
+    @property
+    def within(self) -> list[str]:
+        return [name for name in self.scales if name not in self.between]
+
+
 def _scale(values: Floats) -> float:
     low, high = values.min(), values.max()
     return float((high - low) / 2 if ((values == low) | (values == high)).all() else values.std())

@@ -1,5 +1,6 @@
 """A validated league table."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from ermodel.arrays import Floats, Ints
 from ermodel.tables.account import Account
+from ermodel.tables.covariates import Adjustment, Column, hashed, taken
 from ermodel.tables.digest import digest
 from ermodel.tables.scale import Best
 from ermodel.tables.units import Units
@@ -37,6 +39,46 @@ class Risks:
 
 
 @dataclass(frozen=True, eq=False)
+class Cases:
+    """The rows behind a league that is adjusted."""
+
+    unit: Ints
+    outcome: Floats
+    base: Floats  # the row's cases or exposure; 1 for an estimate
+    risk: Floats | None  # each case's, if known
+    columns: dict[str, Column]
+
+    def ordered(self) -> Self:
+        """By unit, and then by a blend of the row's values: far quicker than by each in turn."""
+        blend = np.zeros(len(self.unit))
+        for number, values in enumerate(self._arrays, start=2):
+            if values is not None:
+                blend += values * (math.sqrt(number + math.pi) / (np.abs(values).max() or 1))
+        order = np.lexsort((blend, self.unit))
+        risk = None if self.risk is None else self.risk[order]
+        own = self.unit[order], self.outcome[order], self.base[order]
+        return type(self)(*own, risk, taken(self.columns, order))
+
+    def sha256(self) -> str:
+        return digest(hashed(self.columns)[0], [self.unit, *self._arrays])
+
+    @property
+    def _arrays(self) -> list[Floats | None]:
+        return [self.outcome, self.base, self.risk, *hashed(self.columns)[1]]
+
+
+@dataclass(frozen=True, eq=False)
+class Standardised:
+    """What stands in for a league's own figures, once the rows' columns are allowed for."""
+
+    observed: Floats | None = None
+    se: Floats | None = None
+    expected: Floats | None = None
+    risks: Risks | None = None
+    level: float = 0.0  # the log odds that `risks` give a case with average columns
+
+
+@dataclass(frozen=True, eq=False)
 class League:
     """One value per unit in every array, in the order of `units`."""
 
@@ -53,9 +95,16 @@ class League:
     # Only if the model wants them: the source's usable rows, with the columns that have one of
     # the `ROLES` under that name, and "unit" as a row of `units`. They are never saved.
     rows: pd.DataFrame | None = field(default=None, metadata={"stored": False})
+    # With `adjust`: the rows, until the fit sums them up in the last two. They are never saved.
+    cases: Cases | None = field(default=None, metadata={"stored": False})
+    cases_sha256: str | None = None
+    adjustment: Adjustment | None = None
+    standardised: Standardised | None = None
 
     def sha256(self) -> str:
         """A hash of the validated content, whatever file or layout it came in."""
         words = [self.units.words(), self.likelihood, self.best]
         risks = vars(self.risks).values() if self.risks else ()
+        if self.cases_sha256:  # which covers the risks
+            words, risks = [*words, self.cases_sha256], ()
         return digest(words, [self.observed, self.se, self.size, self.expected, *risks])

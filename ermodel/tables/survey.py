@@ -6,6 +6,7 @@ import pandas as pd
 
 from ermodel.arrays import Floats, Ints
 from ermodel.tables.account import Account
+from ermodel.tables.covariates import Column, hashed
 from ermodel.tables.digest import digest
 from ermodel.tables.units import Units
 
@@ -21,7 +22,9 @@ class Survey:
     account: Account
     # Per visit, if the model wants them. They are never saved.
     other_columns: pd.DataFrame | None = field(default=None, metadata={"stored": False})
+    columns: dict[str, Column] = field(default_factory=dict)  # per visit, those to adjust for
 
     def sha256(self) -> str:
         """A hash of the validated content, whatever file or layout it came in."""
-        return digest([self.units.words()], [self.site, self.count, self.effort])
+        names, columns = hashed(self.columns)
+        return digest([self.units.words(), *names], [self.site, self.count, self.effort, *columns])

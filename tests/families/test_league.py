@@ -19,6 +19,7 @@ from ermodel.sampling.density import Density
 from ermodel.sampling.posterior import sample
 from ermodel.sampling.settings import Settings
 from ermodel.studies.league import simulate_league
+from ermodel.tables.covariates import Adjustment
 from tests.leagues import (
     by_label,
     league,
@@ -131,7 +132,8 @@ def test_the_defaults_agree_with_the_textbook_model_under_nuts(likelihood):
 def test_a_covariate_joins_the_centre_under_its_own_name():
     rng = np.random.default_rng(0)
     urban, se = np.resize([-1.0, 1], 200), np.full(200, 0.3)
-    data = UnitData(Normal(1, rng.normal(0.7 * urban, 0.5), se), covariates={"urban": urban})
+    known = Adjustment({"urban": 1.0}, {"urban": urban}, np.zeros(0), np.eye(0), np.zeros((0, 200)))
+    data = UnitData(Normal(1, rng.normal(0.7 * urban, 0.5), se), adjustment=known)
     model = Bayesian(data, ["constant"])
     drawn = sample(model, Settings(draws=300)).parameters()
     assert model.coords["term"] == ["level", "urban"]

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ermodel.arrays import Arrays
+from ermodel.arrays import Arrays, Floats
+from ermodel.families.base import Summary
 from ermodel.families.league.hierarchy import Hierarchy, UnitData
 from ermodel.families.league.likelihoods import Normal
 from ermodel.families.league.marginal import Marginal
@@ -79,17 +80,36 @@ class Bayesian(Hierarchy):
     def best_likelihood(self, centre: str) -> float:
         return (self.marginals.get(centre) or Marginal(self.data, centre)).maximum()
 
+    def estimates(self, summary: Summary) -> Arrays:
+        adjusted = {"adjusted": self._own_results()} if self.data.adjustment else {}
+        return super().estimates(summary) | adjusted
+
     def observed(self) -> Arrays:
         return {self.likelihood.measure: getattr(self.likelihood, self.likelihood.measure)}
 
     def log_likelihood(self, parameters: Arrays) -> Arrays:
         ((name, values),) = self.observed().items()
-        law = self.likelihood.law(parameters)
+        law = self._law(parameters)
         return {name: law.logpmf(values) if name == "events" else law.logpdf(values)}
 
     def predict(self, parameters: Arrays, rng: np.random.Generator) -> Arrays:
-        law = self.likelihood.law(parameters)
+        law = self._law(parameters)
         return {self.likelihood.measure: law.rvs(parameters["theta"].shape, random_state=rng)}
+
+    def _law(self, parameters: Arrays) -> Any:
+        gross = parameters["theta"] + self._of_rows(parameters) + self._of_units(parameters["beta"])
+        return self.likelihood.law(parameters | {"theta": gross})
+
+    def _own_results(self) -> Floats:
+        """Unpooled, with the likeliest effects of all the terms taken out."""
+        own, natural = self.likelihood.own_results(), self.likelihood.natural
+        beta = self.marginals[self.centres[-1]].likeliest().beta
+        typical, alike = natural(beta[:, 0]), natural(beta[:, 0] + self._of_units(beta)[0])
+        return (
+            own + (typical - alike)
+            if isinstance(self.likelihood, Normal)
+            else own * (typical / alike)
+        )
 
     def _names(self, centre: str) -> list[str]:
         ending = f"_{centre}" if len(self.centres) > 1 else ""

@@ -109,3 +109,20 @@ class Mixtures:
     def take(self, units: Ints) -> "Mixtures":
         components = [component.only(np.s_[:, units]) for component in self.components]
         return Mixtures(components, self.shares[:, :, units])
+
+
+@dataclass(frozen=True, eq=False)
+class Net:
+    """The effects that are left when `shift`, as (rows, units), is taken out."""
+
+    gross: Mixtures
+    shift: Floats
+
+    def draw(self, repeats: int, rng: np.random.Generator) -> Floats:
+        return self.gross.draw(repeats, rng) - self.shift
+
+    def above(self, effects: Floats) -> Floats:
+        return self.gross.above(effects + self.shift)
+
+    def take(self, units: Ints) -> "Net":
+        return Net(self.gross.take(units), self.shift[:, units])

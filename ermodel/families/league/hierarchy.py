@@ -1,8 +1,8 @@
 """What the Bayesian and the empirical league models have in common."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,11 +13,12 @@ from ermodel.arrays import Arrays, Floats, Ints, snapped
 from ermodel.families import noise
 from ermodel.families.base import Model, Summary
 from ermodel.families.draws import Draws
-from ermodel.families.league.conditional import Mixtures
+from ermodel.families.league.conditional import Mixtures, Net
 from ermodel.families.league.likelihoods import Likelihood
 from ermodel.families.league.population import Population, SizeScale, akaike_weights
 from ermodel.families.league.tails import NORMAL, Tails
 from ermodel.families.matrix import SIZE_TERMS, DesignMatrix
+from ermodel.tables.covariates import Adjustment
 
 MIXED = ("line", "quadratic")
 UNRESOLVED = 2e-4  # of the range of the effects
@@ -32,7 +33,12 @@ class UnitData:
     widening: bool = False  # whether the spread does
     within: tuple[float, float] = (0.0, np.inf)  # the sizes over which they change
     tails: Tails = NORMAL
-    covariates: Mapping[str, Floats] = field(default_factory=dict)  # of the centre; standardised
+    adjustment: Adjustment | None = None
+
+    @property
+    def covariates(self) -> Arrays:
+        """Of the centre. Their effect is taken out of what is ranked."""
+        return self.adjustment.between if self.adjustment else {}
 
     @cached_property
     def size_scale(self) -> SizeScale:
@@ -50,9 +56,8 @@ class UnitData:
     def classes(self) -> Ints:
         """Units with the same data, but for rounding error."""
         sizes = [] if self.sizes is None else [self.sizes]
-        known = np.column_stack(
-            [*self.likelihood.arrays.values(), *sizes, *self.covariates.values()]
-        )
+        terms = [*self.covariates.values(), *self.adjustment.loadings] if self.adjustment else []
+        known = np.column_stack([*self.likelihood.arrays.values(), *sizes, *terms])
         frame = pd.DataFrame(dict(enumerate(map(snapped, known.T))))
         return frame.groupby(list(frame), sort=False).ngroup().to_numpy()
 
@@ -70,6 +75,9 @@ class Hierarchy(Model):
         self.sign, self.directed = data.likelihood.sign, ("theta", "beta")
         self.dims = {"beta": ("term",)}
         self.coords = {"term": self.matrix.names}
+        if data.adjustment and data.adjustment.within:
+            self.dims |= {"coefficient": ("row_term",)}
+            self.coords |= {"row_term": data.adjustment.within}
 
     @property
     def classes(self) -> Ints:  # type: ignore[override]
@@ -103,19 +111,21 @@ class Hierarchy(Model):
         )
 
     def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
-        return self._draw(self.population(sampled, rng), repeats, rng)
+        given = self._given(self.population(sampled, rng), rng)[0]
+        return given.draw(repeats, rng).reshape(-1, len(self.classes))
 
     def draws(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Draws:
         if self.no_spread or not self.classes.any():  # units that tie share a count exactly
             return super().draws(sampled, repeats, rng)
-        given = self._given(self.population(sampled, rng))
+        given = self._given(self.population(sampled, rng), rng)[0]
         return Draws(given.draw(repeats, rng), given)
 
     def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
         population = self.population(sampled, rng)
         scalars = {n: v[:, 0] for n, v in vars(population).items() if n != "beta" and v is not None}
-        theta = self._draw(population, 1, rng)
-        return {**sampled, "theta": theta, "beta": population.beta, **scalars}
+        given, drawn = self._given(population, rng)
+        theta = given.draw(1, rng)[0]
+        return {**sampled, "theta": theta, "beta": population.beta, **scalars, **drawn}
 
     def natural(self, effects: Floats) -> Floats:
         return self.likelihood.natural(effects)
@@ -125,7 +135,7 @@ class Hierarchy(Model):
         effect = summary.mean if exact is None else exact
         # Where a unit's error is too small for the summary to resolve, its own data say it all.
         error = np.sqrt(self.likelihood.rough_variances(scatter=1.0))
-        sharp = error < UNRESOLVED * np.ptp(effect)
+        sharp = (error < UNRESOLVED * np.ptp(effect)) & (self.data.adjustment is None)
         ends = [
             np.where(sharp, effect + ndtri(q) * error, summary.quantile(q)) for q in summary.ends
         ]
@@ -140,8 +150,31 @@ class Hierarchy(Model):
             **{"estimate_low": low, "estimate_high": high},
         }
 
-    def _draw(self, population: Population, repeats: int, rng: np.random.Generator) -> Floats:
-        return self._given(population).draw(repeats, rng).reshape(-1, len(self.classes))
+    def _given(
+        self, population: Population, rng: np.random.Generator
+    ) -> tuple[Mixtures | Net, Arrays]:
+        """The effects' distribution, and any coefficients of the rows that were drawn for it."""
+        prior, known = population.at(self.matrix), self.data.adjustment
+        if known is None:
+            return self.likelihood.given(prior, self.tails), {}
+        drawn = {}
+        if known.within:
+            scores = noise.normal((len(population.beta), len(known.within)), rng)
+            drawn["coefficient"] = (
+                known.coefficient + scores @ np.linalg.cholesky(known.covariance).T
+            )
+        # The likelihood holds those coefficients at their mode, so it takes any gap for an effect.
+        of_rows = self._of_rows(drawn)
+        gross = self.likelihood.given(replace(prior, mean=prior.mean + of_rows), self.tails)
+        return Net(gross, of_rows + self._of_units(population.beta)), drawn
 
-    def _given(self, population: Population) -> Mixtures:
-        return self.likelihood.given(population.at(self.matrix), self.tails)
+    def _of_rows(self, drawn: Arrays) -> Floats | float:
+        """What the rows' terms add to each unit, beyond what the likelihood allows for."""
+        if not (known := self.data.adjustment) or not known.within:
+            return 0.0
+        return self.sign * (drawn["coefficient"] - known.coefficient) @ known.loadings
+
+    def _of_units(self, beta: Floats) -> Floats:
+        """What the units' own terms add to each."""
+        own = [term.power is None for term in self.matrix.terms]
+        return np.asarray(beta[:, own] @ self.matrix.columns[own])

@@ -71,6 +71,10 @@ class Likelihood(ABC):
         """Effects on the user's scale."""
 
     @abstractmethod
+    def own_results(self) -> Floats:
+        """Each unit's result from its own data alone, on the user's scale."""
+
+    @abstractmethod
     def law(self, parameters: Arrays) -> Any:
         """SciPy's distribution of the observations, for each draw of the parameters."""
 
@@ -123,6 +127,9 @@ class Normal(Likelihood):
 
     def natural(self, effects: Floats) -> Floats:
         return self.sign * effects
+
+    def own_results(self) -> Floats:
+        return self.observed
 
     def typical(self, summary: Summary) -> Floats:
         return self.natural(summary.mean)
@@ -190,6 +197,9 @@ class Binomial(Counts):
     def natural(self, effects: Floats) -> Floats:
         return expit(self.sign * effects)
 
+    def own_results(self) -> Floats:
+        return self.events / self.size
+
     def law(self, parameters: Arrays) -> Any:
         return scipy.stats.binom(self.size.astype(np.int64), self.natural(parameters["theta"]))
 
@@ -213,6 +223,9 @@ class Poisson(Counts):
 
     def natural(self, effects: Floats) -> Floats:
         return np.exp(self.sign * effects)
+
+    def own_results(self) -> Floats:
+        return self.events / self.exposure
 
     def law(self, parameters: Arrays) -> Any:
         return scipy.stats.poisson(self.exposure * self.natural(parameters["theta"]))

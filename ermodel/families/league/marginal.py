@@ -86,8 +86,11 @@ class Marginal:
         tails = self.data.tails
         if not tails.heavy:
             return np.ones(1)
-        shares = tails.shares(self._all.by_component(self._at(self._pilot[0][None]), tails, np))
+        shares = tails.shares(self._all.by_component(self.likeliest(), tails, np))
         return np.asarray(1 / (np.power(tails.scales, -2.0) @ shares[:, 0]))
+
+    def likeliest(self) -> Population:
+        return self._at(self._pilot[0][None])
 
     def maximum(self) -> float:
         return self._search(self._groups)[1]

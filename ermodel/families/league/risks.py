@@ -5,7 +5,7 @@ risks p. A Gauss rule for the distribution of p gives that mean from a few risks
 cases there are.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -84,6 +84,9 @@ class AtRisk(Counts):
     def natural(self, effects: Floats) -> Floats:
         return self.everyone.ratio(self.sign * effects)
 
+    def own_results(self) -> Floats:
+        return self.events / self.expected
+
     def law(self, parameters: Arrays) -> Any:
         """Exact for one risk a unit. Otherwise the binomial with the right mean and variance."""
         chance = expit(self.sign * parameters["theta"][..., None] + logit(self.risk))
@@ -94,6 +97,37 @@ class AtRisk(Counts):
     def _log_odds_ratio(self, events: Any, expected: Any, size: Any) -> Floats:
         odds = (events + 0.5) / (size - events + 0.5)
         return np.asarray(self.sign * (np.log(odds) - logit(expected / size)))
+
+
+@dataclass(frozen=True, eq=False)
+class Standardising(AtRisk):
+    """Risks that were fitted here. The effect is then the log odds of a case with average columns.
+
+    On the user's scale it is the rate that the unit would have among the whole table's cases.
+    """
+
+    level: float = 0.0  # those log odds under the risks as they stand
+
+    def peak(self, prior: UnitPrior, xp: Any) -> tuple[Peak, Any, Any]:
+        level = self.sign * self.level
+        peak, turn, offset = super().peak(replace(prior, mean=prior.mean - level), xp)
+        return peak, turn, offset - level
+
+    def natural(self, effects: Floats) -> Floats:
+        return self._rate * super().natural(effects - self.sign * self.level)
+
+    def own_results(self) -> Floats:
+        return self._rate * super().own_results()
+
+    def law(self, parameters: Arrays) -> Any:
+        return super().law({"theta": parameters["theta"] - self.sign * self.level})
+
+    @property
+    def _rate(self) -> float:
+        return float(np.average(self.everyone.risk, weights=self.everyone.cases))
+
+    def _log_odds_ratio(self, events: Any, expected: Any, size: Any) -> Floats:
+        return super()._log_odds_ratio(events, expected, size) + self.sign * self.level
 
 
 def gauss_rules(group: Ints, values: Floats, weights: Floats, most: int) -> tuple[Floats, Floats]:

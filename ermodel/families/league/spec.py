@@ -5,15 +5,16 @@ from typing import Literal, Self
 
 import numpy as np
 
-from ermodel.arrays import Arrays, Bools, snapped
+from ermodel.arrays import Arrays, Bools, Floats, snapped
 from ermodel.errors import InputError, check_choice
 from ermodel.families.league.bayesian import Bayesian
 from ermodel.families.league.empirical import Empirical
 from ermodel.families.league.hierarchy import MIXED, Hierarchy, UnitData
 from ermodel.families.league.likelihoods import Binomial, Likelihood, Normal, Poisson
-from ermodel.families.league.risks import AtRisk
+from ermodel.families.league.risks import AtRisk, Standardising
 from ermodel.families.league.tails import TAILS
 from ermodel.families.matrix import SIZE_TERMS
+from ermodel.tables.covariates import Adjustment
 from ermodel.tables.league import League
 from ermodel.tables.scale import Best
 from ermodel.text.wording import counted, option
@@ -70,18 +71,19 @@ class LeagueSpec:
                 f"{option('method')} empirical is for estimates with standard errors. "
                 "For events, leave it out."
             )
+        check_adjustable(self.method, data.adjustment)
         sizes = data.size if widening or centre != "constant" else None
         within, tails = self.within or ALL_SIZES, TAILS[self.tails]
-        known = UnitData(self._likelihood(data), sizes, widening, within, tails)
+        known = UnitData(self._likelihood(data), sizes, widening, within, tails, data.adjustment)
         return (Bayesian if self.method == "bayes" else Empirical)(known, centres)
 
-    def spared(self, data: League, end: Literal["top", "bottom"]) -> Bools:
+    def spared(self, data: League, end: Literal["top", "bottom"], raw: Floats) -> Bools:
         """The units that "auto" never flags at that end, as their own results do not point there.
 
         A result must be on that side of the table's average, and a count by more than one event.
         """
         out_of = data.size if data.expected is None else data.expected
-        raw, way = self.columns(data)["raw"], 1 if (data.best == "high") == (end == "top") else -1
+        way = 1 if (data.best == "high") == (end == "top") else -1
         one_event = 0 if data.se is not None or out_of is None else 1 / out_of
         figures = snapped(np.append(way * raw - one_event, way * np.average(raw, weights=out_of)))
         return np.asarray((figures[:-1] <= figures[-1]) & (self.centre == "auto"))
@@ -107,10 +109,13 @@ class LeagueSpec:
         if self.within:
             low, high = self.within
             lines.append(f"Beyond the sizes {low:,g} to {high:,g}, the centre is level.")
-        return lines
+        return [*lines, *(data.adjustment.notes if data.adjustment else ())]
 
     def _likelihood(self, data: League) -> Likelihood:
         sign = 1 if data.best == "high" else -1
+        data, level = _standardised(data), data.standardised.level if data.standardised else 0.0
+        if data.risks and data.likelihood == "binomial":
+            return replace(Standardising.of(sign, data.observed, data.risks), level=level)
         if data.se is not None:
             return Normal(sign, data.observed, data.se)
         if data.risks and self.risks == "binomial":
@@ -121,6 +126,9 @@ class LeagueSpec:
         return Binomial(sign, data.observed, data.size)
 
     def _measure(self, data: League) -> str:
+        data = _standardised(data)
+        if data.risks and data.likelihood == "binomial":
+            return "binomial events, as rates for the table's case mix"
         if data.risks and self.risks == "binomial":
             return "binomial events at known risks, as ratios to expected for the table's case mix"
         if data.likelihood == "poisson":
@@ -142,6 +150,19 @@ def check_method(method: Method, tails: TailChoice) -> None:
         raise InputError(
             f"{option('method')} empirical has normal tails only. Leave out {option('tails')}."
         )
+
+
+def check_adjustable(method: Method, adjustment: Adjustment | None) -> None:
+    if adjustment and method == "empirical":
+        raise InputError(f"{option('adjust')} needs the default {option('method')}. Leave one out.")
+
+
+def _standardised(data: League) -> League:
+    """With the figures that allow for the rows' columns in place of its own."""
+    if not (own := data.standardised):
+        return data
+    observed = data.observed if own.observed is None else own.observed
+    return replace(data, observed=observed, se=own.se, expected=own.expected, risks=own.risks)
 
 
 def _distinct_sizes(data: League) -> int:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from ermodel.arrays import Arrays
+from ermodel.families.league.adjustment import adjusted_survey
 from ermodel.families.league.bayesian import Bayesian
 from ermodel.families.league.hierarchy import Hierarchy, UnitData
 from ermodel.families.league.likelihoods import Poisson
-from ermodel.families.league.spec import Method, TailChoice, check_method
+from ermodel.families.league.spec import Method, TailChoice, check_adjustable, check_method
 from ermodel.families.league.tails import TAILS
 from ermodel.families.sites.bootstrap import Bootstrap
 from ermodel.families.sites.visits import Visits, totals
@@ -23,11 +24,15 @@ class SitesSpec:
         check_method(self.method, self.tails)
 
     def build(self, data: Survey) -> Hierarchy:
+        data, adjustment = adjusted_survey(data)
+        check_adjustable(self.method, adjustment)
         counts = Poisson(1, *totals(data))
         if self.method == "empirical":
             return Bootstrap(counts)
         likelihood = Visits.of(data) if _revisited(data) else counts
-        return Bayesian(UnitData(likelihood, tails=TAILS[self.tails]), ["constant"])
+        return Bayesian(
+            UnitData(likelihood, tails=TAILS[self.tails], adjustment=adjustment), ["constant"]
+        )
 
     def best(self, data: Survey) -> Best:
         return "high"
@@ -39,7 +44,9 @@ class SitesSpec:
     def describe(self, data: Survey) -> list[str]:
         if self.method == "bayes":
             scatter = " and extra scatter between visits" if _revisited(data) else ""
-            return [f"Model: Poisson counts per unit of effort, with {self.tails} tails{scatter}."]
+            model = f"Model: Poisson counts per unit of effort, with {self.tails} tails{scatter}."
+            adjustment = adjusted_survey(data)[1]
+            return [model, *(adjustment.notes if adjustment else ())]
         lines = ["Model: shrunken log rates with a parametric bootstrap, by the empirical method."]
         if (totals(data)[0] == 0).mean() > 0.5:
             lines.append(

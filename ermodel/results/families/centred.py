@@ -5,18 +5,20 @@ from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from ermodel.arrays import Arrays, Floats
 from ermodel.errors import InputError
 from ermodel.families.league.hierarchy import Hierarchy
 from ermodel.families.league.population import Population
 from ermodel.ranks.measures import rankability
+from ermodel.results.coefficients import ENDS, coefficient_table, in_words, summary
 from ermodel.results.plans.next import next_visits
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.posterior import PARAMETER_STREAM
 
 POINTS = 50  # at which the centre is given, unless the user names sizes
-ENDS = {"": 0.5, "_low": 0.05, "_high": 0.95}
+QUANTILES = 4000  # that stand for a normal posterior
 
 
 class CentredRanking(Ranking):
@@ -31,7 +33,7 @@ class CentredRanking(Ranking):
     @property
     def background(self) -> list[str]:
         *described, diagnostics = super().background
-        return [*described, *self._fitted, diagnostics]
+        return [*described, *in_words(self.coefficient_draws()), *self._fitted, diagnostics]
 
     def centre(self, sizes: Any = None) -> pd.DataFrame:
         """The fitted centre and spread at each size, by default across the table's range.
@@ -47,16 +49,30 @@ class CentredRanking(Ranking):
         natural = model.likelihood.natural
         reach = model.tails.quantile(0.95) * np.median(tau, axis=0)
         low, high = np.sort(natural(np.median(mean, axis=0) + np.outer([-1, 1], reach)), axis=0)
-        columns = {**_summary("centre", natural(mean)), **_summary("spread", tau)}
+        columns = {**summary("centre", natural(mean)), **summary("spread", tau)}
         return pd.DataFrame({"size": sizes, **columns, "range_low": low, "range_high": high})
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        """β, τ and any δ or scatter, on the scale of `effect`: medians with 90% intervals."""
+        """β, τ and any δ or scatter, on the scale of `effect`: medians with 90% intervals.
+
+        The terms of `adjust` are in the user's direction, for one unit of their columns.
+        """
         terms, population = self._hierarchy.coords["term"], self._population
         others = {n: v for n, v in vars(population).items() if n != "beta" and v is not None}
-        draws = np.hstack([population.beta, *others.values()])
-        return pd.DataFrame(_summary("value", draws), index=[*terms, *others])
+        draws = dict(zip(terms, population.beta.T, strict=True)) | self.coefficient_draws()
+        return coefficient_table(draws | {name: own[:, 0] for name, own in others.items()})
+
+    def coefficient_draws(self) -> Arrays:
+        """Draws of each term of `adjust`. Those of different terms are not joint."""
+        model = self._hierarchy
+        if not (known := model.data.adjustment):
+            return {}
+        draws = dict(zip(model.matrix.names, model.sign * self._population.beta.T, strict=True))
+        scores = ndtri((np.arange(QUANTILES) + 0.5) / QUANTILES)
+        normals = zip(known.within, known.coefficient, np.diag(known.covariance), strict=True)
+        draws |= {name: mode + np.sqrt(variance) * scores for name, mode, variance in normals}
+        return {name: draws[name] / scale for name, scale in known.scales.items()}
 
     @property
     def rankability(self) -> float:
@@ -120,10 +136,6 @@ class SitesRanking(CentredRanking):
     """Survey sites ranked by their counts. Their centre is constant."""
 
     next_reviews = next_visits
-
-
-def _summary(name: str, draws: Floats) -> Arrays:
-    return {name + end: np.quantile(draws, q, axis=0) for end, q in ENDS.items()}
 
 
 def _figures(ends: pd.DataFrame, name: str, by_size: bool) -> str:

@@ -34,4 +34,4 @@ class LeagueRanking(CentredRanking):
         return self.refit(self.data, self.spec.with_centre("constant"), draws=draws)
 
     def _spared(self, end: End) -> Bools:
-        return self.spec.spared(self.data, end)
+        return self.spec.spared(self.data, end, self._columns.get("adjusted", self._columns["raw"]))
