@@ -81,7 +81,7 @@ def poisson(rows: Rows, exposure: Floats) -> Contrasts:
     means, gaps = rows.centred(at.weights)
     kept = 1 - at.weights  # of a row's variance, once its unit's total is known
     excess = (at.score @ at.score - kept @ at.mean) / (kept @ at.mean**2 or 1)
-    extra = (gaps * (max(excess, 0) * at.mean**2)) @ gaps.T
+    extra = (gaps * (max(float(excess), 0.0) * at.mean**2)) @ gaps.T
     return Contrasts(coefficient, inverse + inverse @ extra @ inverse, means, totals + 0.5, at.mean)
 
 
@@ -101,7 +101,7 @@ def binomial(rows: Rows, trials: Floats, offset: Floats | float) -> Contrasts:
         height = counted @ (rows.y * eta - trials * np.logaddexp(0, eta))
         height += telling @ np.log(information) / 2
         score = rows.y - trials * risk + weights * (0.5 - risk) / information[rows.unit]
-        return _Point(height, trials * risk, weights, counted * weights, counted * score)
+        return _Point(float(height), trials * risk, weights, counted * weights, counted * score)
 
     intercept[:] = logit(target / cases) - np.mean(offset)
     coefficient, inverse, at = _climb(rows, evaluate)

@@ -12,6 +12,7 @@ from ermodel.reading.cells import ANSWERS, Cells, is_missing
 from ermodel.reading.options import comma_list
 from ermodel.reading.roles import matching, no_column
 from ermodel.reading.roster import Roster
+from ermodel.reading.sources import Table
 from ermodel.tables.covariates import Column, Columns, Terms
 from ermodel.tables.values import texts_of
 from ermodel.text.wording import fold, listing, option, quote
@@ -39,7 +40,7 @@ class Source:
 
 def sources(roster: Roster) -> dict[str, Source]:
     """Every column of the table and of `info`."""
-    tables = [(roster.table, np.arange(len(roster.table)))]
+    tables: list[tuple[Table, Ints]] = [(roster.table, np.arange(len(roster.table)))]
     if roster.selection.info is not None:
         tables.insert(0, roster.info_rows)
     return {n: Source(Cells(table, [n]), cell) for table, cell in tables for n in table.columns}

@@ -77,13 +77,16 @@ def read_league(
         league = read_estimates(entries, direction, level or 0.95)
 
     facts = [*league.account.facts, f"{direction.title()} is best.", describe_columns(columns)]
-    used = {**names, "best": direction, "confidence": level, "add_rows": add_rows}
+    used: dict[str, object] = {
+        **names,
+        "best": direction,
+        "confidence": level,
+        "add_rows": add_rows,
+    }
+    used |= {"adjust": texts_of(adjust)}
     if cases := league.cases:
         facts += checked(cases.columns, cases.unit, table.source, "unit")
-        league, used = (
-            replace(league, cases_sha256=cases.sha256()),
-            used | {"adjust": texts_of(adjust)},
-        )
+        league = replace(league, cases_sha256=cases.sha256())
     return replace(league, account=selection.account(table.source, facts, league.units, **used))
 
 

@@ -103,7 +103,7 @@ class League:
 
     def sha256(self) -> str:
         """A hash of the validated content, whatever file or layout it came in."""
-        words = [self.units.words(), self.likelihood, self.best]
+        words: list[object] = [self.units.words(), self.likelihood, self.best]
         risks = vars(self.risks).values() if self.risks else ()
         if self.cases_sha256:  # which covers the risks
             words, risks = [*words, self.cases_sha256], ()
