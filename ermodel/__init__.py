@@ -14,7 +14,7 @@ _HOMES = {
     "CallPlan": "results.plans.forecast",
     "Comparison": "results.checks.comparison",
     "Draw": "results.decisions.draw",
-    "Flagging": "results.decisions.flags",
+    "Flagging": "results.decisions.flagging",
     "Funding": "results.decisions.funding",
     "NextReviews": "results.plans.next",
     "PanelFunding": "results.decisions.funding",
@@ -54,7 +54,7 @@ if TYPE_CHECKING:
     from ermodel.families.panel.priors import Priors as Priors
     from ermodel.results.checks.comparison import Comparison as Comparison
     from ermodel.results.decisions.draw import Draw as Draw
-    from ermodel.results.decisions.flags import Flagging as Flagging
+    from ermodel.results.decisions.flagging import Flagging as Flagging
     from ermodel.results.decisions.funding import Funding as Funding
     from ermodel.results.decisions.funding import PanelFunding as PanelFunding
     from ermodel.results.decisions.shortlist import Shortlist as Shortlist

@@ -7,6 +7,7 @@ import numpy as np
 from ermodel.arrays import Arrays, Floats
 from ermodel.errors import InputError
 from ermodel.families.given import GivenSpec
+from ermodel.reading.beside import with_columns
 from ermodel.results.ranking import Ranking
 from ermodel.sampling.diagnostics import Diagnostics
 from ermodel.sampling.extension import Chains
@@ -17,7 +18,7 @@ from ermodel.sampling.settings import Settings
 from ermodel.tables import Best
 from ermodel.tables.draws import read_draws
 
-OPTIONS = ("rhat_threshold", "min_ess", "allow_unconverged", "quiet", "seed")
+OPTIONS = ("level", "rhat_threshold", "min_ess", "allow_unconverged", "quiet", "seed")
 
 
 def from_draws(
@@ -27,6 +28,8 @@ def from_draws(
     variable: str | None = None,
     labels: Any = None,
     reference: str | None = None,
+    size: Any = None,
+    info: Any = None,
     **options: Any,
 ) -> Ranking:
     """Rank units by joint draws of their values: a posterior from any tool, or a bootstrap.
@@ -34,18 +37,21 @@ def from_draws(
     `draws` is an array shaped (draw, unit) or (chain, draw, unit), a DataFrame with a column for
     each unit, a DataArray, or a DataTree. `variable` picks among several; `labels` names the
     units. If the draws are contrasts, `reference` adds the arm that they are measured from.
+    `info` is a table to join on its column `unit`. `size` gives the units' sizes, in their order
+    or by label, or names a column of `info`.
 
     Every variable given is checked for convergence, also in chains that were flattened. No more
     draws can be made, so a decision marks what these cannot settle as borderline.
 
-    Options: rhat_threshold, min_ess, allow_unconverged, quiet, seed.
+    Options: level, rhat_threshold, min_ess, allow_unconverged, quiet, seed.
 
     >>> from_draws(idata, variable="theta", best="high").shortlist(top=3)
     """
     if unknown := [name for name in options if name not in OPTIONS]:
         raise InputError(f"from_draws has no option {unknown[0]!r}. It has {', '.join(OPTIONS)}.")
     settings = Settings.split(options)[0]
-    data, values, others = read_draws(draws, best, variable, labels, reference)
+    data, values, others = read_draws(draws, best, variable, labels, reference, settings.level)
+    data = with_columns(data, size, info)
     theta = (values if data.best == "high" else -values).reshape(-1, *values.shape[-2:])
     run = Run({"theta": theta}, _divergences(draws, theta.shape[:2]), {})
     every = {name: _finite(own.reshape(*run.shape, -1)) for name, own in others.items()}

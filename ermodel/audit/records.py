@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
+from ermodel.audit.flags import flag_inconsistencies
 from ermodel.audit.policy import SIMULATION_ERRORS, policy_inconsistencies, terms_inconsistencies
 from ermodel.decisions.aside import full_names
 from ermodel.decisions.budget import in_coins
@@ -37,6 +38,8 @@ def inconsistencies(decision: Entry) -> Iterator[str]:
     for unit in decision["units"]:
         if unit["name"] not in (unit["label"], f"{unit.get('panel')}/{unit['label']}"):
             yield f"In {DECISION}, the label {unit['label']!r} has the name {unit['name']!r}."
+    if decision["kind"] == "flags":
+        yield from flag_inconsistencies(decision)
     if decision["kind"] == "funding":
         for line, units in lines_of(decision):
             yield from _line_inconsistencies(line, units, decision["terms"])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ermodel.audit.flags import CHANCES
 from ermodel.audit.records import differences
 from ermodel.storage.draws import Entry
 from ermodel.storage.pool import pool_lines
@@ -14,7 +15,7 @@ from ermodel.storage.spreadsheets import unguarded
 from ermodel.text.wording import quoted
 
 NOT_FIGURES = ("name", "label", "panel", "values")
-ROUNDED = ("raw", "effect", "er", "p_top", "p_bottom")  # a record has fewer digits than a table
+ROUNDED = ("raw", "effect", "er", *CHANCES)  # a record has fewer digits than a table
 ROUNDING = 1e-6
 
 

@@ -5,11 +5,12 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from ermodel.cli.questions import QUESTIONS, add_questions
 from ermodel.errors import InputError
 
 Options = dict[str, Any]
 
-OUTPUT = ("csv", "out", "anonymise")
+OUTPUT = ("csv", "out", "anonymise", *QUESTIONS)
 
 
 def take(options: Options, names: Iterable[str]) -> Options:
@@ -55,6 +56,7 @@ def add_adjust(add: Callable[..., object]) -> None:
 def add_sampling(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("sampling").add_argument
     add("--seed", type=int, metavar="N", help="the seed of the fit (default 2022)")
+    add("--level", type=float, metavar="P", help="of each unit's intervals (default 0.9)")
     add("--sampler", choices=["auto", "nuts"], help="nuts samples the same model with nutpie")
     add("--chains", type=int, metavar="N", help="default 4")
     add("--draws", type=int, metavar="N", help="draws a chain before any extension (default 1000)")
@@ -74,6 +76,7 @@ def add_cap(add: Callable[..., object]) -> None:
 
 
 def add_output(parser: ArgumentParser) -> None:
+    add_questions(parser)
     add = parser.add_argument_group("output").add_argument
     add_printing(add)
     add("--out", metavar="DIR", help="write the table, the fit, the record and the report there")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from ermodel.cli.options import OUTPUT, Options, take
+from ermodel.cli.questions import answers
 from ermodel.errors import InputError
 from ermodel.storage.folder import FIT, NOTICE, check_free
 from ermodel.storage.staging import located
@@ -23,6 +24,8 @@ class Output:
     csv: bool = False
     out: str | None = None
     anonymise: bool = False
+    compare: list[str] | None = None
+    joint_ranks: float | None = None
 
     @classmethod
     def take(cls, options: Options) -> Self:
@@ -41,7 +44,9 @@ class Output:
 
         Checks may refit many times, so they come last. As CSV, a check's table is the one shown.
         """
-        notes = []
+        notes, asked = [], answers(result, self.compare, self.joint_ranks)
+        if self.csv and asked and len(asked + check()) > 1:
+            raise InputError("--csv prints one table: ask for one comparison or check at a time.")
         if self.out is not None:
             result.write(self.out, anonymise=self.anonymise)
             notes.append(f"The results are in {self.out}.")
@@ -50,10 +55,10 @@ class Output:
             if record := getattr(result, "record", None):
                 notes.append(f"SHA-256 of the decision record: {record.sha256}")
         if self.csv:
-            self.show(next(iter(check()), result), notes)
+            self.show(next(iter(asked or check()), result), notes)
             return
         self.show(result, notes)
-        for answer in check():
+        for answer in asked + check():
             say(f"\n{answer.section(MOST_ROWS)}")
 
     def show(self, result: "Result", notes: list[str]) -> None:

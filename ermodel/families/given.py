@@ -44,7 +44,7 @@ class GivenSpec:
         return data.best
 
     def columns(self, data: Given) -> Arrays:
-        return {"raw": data.mean}
+        return {"raw": data.mean} | ({} if data.size is None else {"size": data.size})
 
     def describe(self, data: Given) -> list[str]:
         return [

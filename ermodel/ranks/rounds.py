@@ -95,7 +95,15 @@ class Round:
     ) -> list[Estimate]:
         """The statistics' means. If they cover only some `units`, those are whole classes."""
         classes = self.classes if units is None else self.classes[units]
+        return self._measure(statistics, classes, report)
 
+    def means(self, statistic: Statistic, count: int) -> Estimate:
+        """Of a statistic with so many values in each draw, which are not those of units."""
+        return self._measure([statistic], np.arange(count), silent)[0]
+
+    def _measure(
+        self, statistics: list[Statistic], classes: Ints, report: Report
+    ) -> list[Estimate]:
         def totals(batch: int) -> tuple[float, Floats]:
             weight, sums = 0.0, np.zeros((len(statistics), len(classes)))
             for chunk in self.chunks(batch):

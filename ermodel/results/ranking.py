@@ -17,9 +17,11 @@ from ermodel.errors import NotConvergedError
 from ermodel.families.base import Spec
 from ermodel.ranks.approximations import Approximations
 from ermodel.ranks.curves import rank_probabilities
-from ermodel.ranks.measures import EffectSummary
+from ermodel.ranks.measures import EffectSummary, rank_intervals
 from ermodel.ranks.tally import Tally
 from ermodel.results.checks.comparison import compare_rules
+from ermodel.results.checks.joint import joint_ranks
+from ermodel.results.checks.pairs import compare
 from ermodel.results.checks.reliability import reliability
 from ermodel.results.decisions.flags import flag
 from ermodel.results.decisions.fund import fund
@@ -66,6 +68,8 @@ class Ranking(Result):
     fund = fund
     compare_rules = compare_rules
     flag = flag
+    compare = compare
+    joint_ranks = joint_ranks
     shortlist = shortlist
     reliability = reliability
     save = save
@@ -169,6 +173,7 @@ class Ranking(Result):
         """The table of the units in `rows`, with the ranks and the outcome of a decision."""
         if not self.diagnostics.converged:
             outcome = {**outcome, "converged": np.zeros(len(rows), dtype=bool)}
+        outcome = rank_intervals(ranks, self.settings.level) | outcome
         best = self.spec.best(self.data)
         return ranked_table(self.data.units, rows, self._columns, best, ranks, outcome)
 
@@ -197,7 +202,7 @@ class Ranking(Result):
 
     @cached_property
     def _columns(self) -> Arrays:
-        effects = EffectSummary(self.approximations.table)
+        effects = EffectSummary(self.approximations.table, self.settings.level)
         estimates = self.posterior.model.estimates(effects)
         return {**effects.columns(), **self.spec.columns(self.data), **estimates}
 

@@ -35,11 +35,17 @@ GROUNDS = (
     "rank_q95",
     "p_top",
     "p_bottom",
+    "p_worse",
+    "p_better",
 )
-OUTCOMES = ("cost", "group", "chance", "flagged", "shortlisted", "borderline")
+OUTCOMES = ("cost", "group", "chance", "flagged", "shortlisted", "borderline", "spared")
 POLICY = ("decided_by", "reason", "group_before", "chance_before", "turn")
 # Rounded, so that the last bits of a sum, which differ between machines, do not change the hash.
-DECIMALS = {"er": 6, "p_top": 6, "p_bottom": 6, "chance": 10, "chance_before": 10}
+DECIMALS = {
+    **dict.fromkeys(("er", "p_top", "p_bottom", "p_worse", "p_better"), 6),
+    "chance": 10,
+    "chance_before": 10,
+}
 DIGITS = 7  # of figures on the user's own scale
 
 

@@ -67,8 +67,9 @@ class Result(ABC):
 
     def summary(self, rows: int | None = None) -> str:
         """The result as text, with the table cut to about `rows` rows."""
+        level = self.standings()[0].level
         # The findings come last, where they stay on the screen after a long table.
-        return paragraphs(self.background, unit_lines(self.table, rows), self.findings)
+        return paragraphs(self.background, unit_lines(self.table, rows, level), self.findings)
 
     def plot(self, kind: str | None = None, **options: Any) -> "Figure":
         """A matplotlib figure; by default the result's main one. docs/plots.md has the kinds.

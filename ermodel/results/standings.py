@@ -14,6 +14,8 @@ from ermodel.ranks.approximations import Approximation
 from ermodel.ranks.curves import at_most
 from ermodel.ranks.tally import Tally
 from ermodel.tables import Units
+from ermodel.tables.levels import USUAL
+from ermodel.text.columns import at_level, styles
 
 if TYPE_CHECKING:
     from ermodel.results.decisions.base import Decision
@@ -45,7 +47,8 @@ class Standings:
     focus: int = 0  # how many places lie above the part of the table that matters most
     end: str = "top"  # the decision rests on the chance of being among `count` at this end
     count: int = 0
-    # The decision's cut and the width of its intervals, on "rank", "effect" or "chance".
+    event: tuple[str, str] | None = None  # or of another event: its column, and what it is to be
+    # The decision's cut and the width of its intervals, on "rank", "effect" and so on.
     boundaries: Mapping[str, Boundary] = field(default_factory=dict)
     widths: Mapping[str, float] = field(default_factory=dict)
     draw_order: list[int] | None = None  # after a lottery: where each unit was drawn, or 0
@@ -89,6 +92,20 @@ class Standings:
         """The column of sizes or efforts, if the fit has them."""
         name = next(filter(self.has, ("size", "effort")), None)
         return name if name and np.isfinite(self[name]).all() else None
+
+    @property
+    def level(self) -> float:
+        """Of the table's wide intervals. A table that was made from a record has the usual."""
+        return self.fit.settings.level if self.ranking and "rank_low" in self.table else USUAL
+
+    @property
+    def rank_ends(self) -> list[Floats]:
+        return [self[end] for end in styles(self.level)[at_level("90% ranks", self.level)].ends]
+
+    @property
+    def chance(self) -> tuple[str, str]:
+        """The column that a decision rests on, and what it is the chance of being."""
+        return self.event or (f"p_{self.end}", f"in the {self.end} {self.count:,}")
 
     @property
     def converged(self) -> bool:

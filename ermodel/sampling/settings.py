@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from ermodel.errors import InputError, check_choice
+from ermodel.tables.levels import USUAL, checked_level
 
 SamplerName = Literal["auto", "nuts"]
 Start = Mapping[str, Any]
@@ -28,6 +29,7 @@ class Settings:
     initial_values: tuple[dict[str, Any], ...] = ()  # one for each chain
     allow_unconverged: bool = False
     quiet: bool = False
+    level: float = USUAL  # of the units' intervals in tables and plots; it moves no draw
 
     @classmethod
     def split(cls, options: Mapping[str, Any]) -> tuple[Self, dict[str, Any]]:
@@ -44,6 +46,7 @@ class Settings:
             if not isinstance(value, Real) or not float(value) >= least:
                 raise InputError(f"{name} must be a number from {least} up, not {value!r}.")
             given[name] = float(value)
+        given["level"] = checked_level(given.get("level", USUAL))
         check_choice("sampler", given.get("sampler", "auto"), SamplerName)
         if "draws" not in options:
             given["draws"] = min(given["draws"], given["max_draws"])

@@ -14,6 +14,7 @@ from ermodel.errors import InputError
 from ermodel.tables import options
 from ermodel.tables.account import Account
 from ermodel.tables.digest import digest
+from ermodel.tables.levels import ends_of
 from ermodel.tables.limits import check_limit
 from ermodel.tables.scale import Best
 from ermodel.tables.units import Units
@@ -44,17 +45,19 @@ class Given:
     units: Units
     best: Best
     mean: Floats
-    interval: Floats  # the 5% and 95% quantiles, as rows
+    interval: Floats  # its two ends, as rows
     twin: Any  # for each unit, the first whose draws are the same
     digest: str
     account: Account
+    size: Floats | None = None
 
     def sha256(self) -> str:
-        return self.digest
+        # Sizes weigh the average, so a decision can rest on them.
+        return self.digest if self.size is None else digest([self.digest], [self.size])
 
 
 def read_draws(
-    draws: Any, best: object, variable: str | None, labels: object, reference: object
+    draws: Any, best: object, variable: str | None, labels: object, reference: object, level: float
 ) -> tuple[Given, Floats, Arrays]:
     """The validated draws, their values, and those of every other variable that came with them.
 
@@ -87,7 +90,7 @@ def read_draws(
     account = Account("draws", facts, left_out, notes, options=options.given(best=direction))
     units = Units(pd.DataFrame({"unit": names}, dtype="str"))
     sha256 = digest([units.words(), direction], [flat])
-    interval = np.quantile(flat, [0.05, 0.95], axis=0)
+    interval = np.quantile(flat, ends_of(level), axis=0)
     given = Given(units, direction, flat.mean(axis=0), interval, _twins(flat), sha256, account)
     return given, values, others
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ermodel.text.columns import COLUMNS, MARKS, PERCENT, WORDS
+from ermodel.text.columns import MARKS, PERCENT, WORDS, at_level, styles
 
 
 @dataclass(frozen=True)
@@ -59,14 +59,15 @@ def plain_columns(table: pd.DataFrame, forms: Mapping[str, str], no: str) -> lis
 
 
 def unit_columns(
-    table: pd.DataFrame, names: Iterable[str], chances: str = "{:.3f}"
+    table: pd.DataFrame, names: Iterable[str], level: float, chances: str = "{:.3f}"
 ) -> list[TextColumn]:
     """The labels, those of the named columns that hold anything, and the marks with no heading."""
     pooled = "estimate" in table and table["estimate"].dtype == float  # and not joined text
     measured = number_format(table["estimate" if pooled else "raw"])
     columns = [TextColumn(str(table.columns[0]), table.iloc[:, 0].tolist())]
-    for name in names:
-        style = COLUMNS[name]
+    known = styles(level)
+    for name in (at_level(name, level) for name in names):
+        style = known[name]
         form = chances if style.form == PERCENT else style.form or measured
         if all(part in table for part in style.ends or [name]):
             parts = zip(*(cells(table[part], form) for part in style.ends or [name]), strict=True)

@@ -1,6 +1,6 @@
 """The one registry of table columns: what each is called, how it is written, and what it means."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 PERCENT, WORDS = "{:.1%}", "{!s}"
 MEASURED = ""  # values on the user's scale, whose decimals depend on their size
@@ -28,6 +28,10 @@ COLUMNS = {
     "p_bottom": Style(
         "Chance in bottom", PERCENT, "the chance of truly being among the worst {count}"
     ),
+    "p_worse": Style("Chance worse", PERCENT, "the chance of truly being worse than the benchmark"),
+    "p_better": Style(
+        "Chance better", PERCENT, "the chance of truly being better than the benchmark"
+    ),
     "er": Style(
         "Expected rank", "{:,.2f}", "the average of the ranks that the data allow; 1 is best"
     ),
@@ -53,7 +57,8 @@ COLUMNS = {
 # Those that the terminal and Jupyter show, which go from the data to the outcome.
 PRINTED = (
     *("panel", "votes", "size", "effort", "raw", "estimate", "er", "50% ranks", "90% ranks"),
-    *("p_top", "p_bottom", "cost", "group", "chance", "outcome", "draw_order"),
+    *("p_top", "p_bottom", "p_worse", "p_better"),
+    *("cost", "group", "chance", "outcome", "draw_order"),
 )
 TWO_DECIMALS = ("er", "pcer", "cost")  # in the workbook
 # Yes-or-no columns, which are shown by name on the rows where they hold, with any meaning.
@@ -61,6 +66,7 @@ MARKS = {
     "flagged": "",
     "shortlisted": "",
     "borderline": "borderline means that the simulation could not settle it",
+    "spared": "spared means that its own result is not past the benchmark, or by one event at most",
     "rests_on_size": "rests on size means that the flag depends on how units of like size did",
 }
 # The columns of the report's other tables.
@@ -77,3 +83,19 @@ FIGURES = {
     "value_low": Style("5%", "{:#.3g}"),
     "value_high": Style("95%", "{:#.3g}"),
 }
+
+
+def at_level(text: str, level: float) -> str:
+    return text.replace("90%", f"{100 * level:g}%")
+
+
+def styles(level: float) -> dict[str, Style]:
+    """`COLUMNS`, for a table whose wide intervals have that level."""
+    named = {
+        at_level(name, level): replace(style, title=at_level(style.title, level))
+        for name, style in COLUMNS.items()
+    }
+    if (ranks := at_level("90% ranks", level)) not in COLUMNS:
+        meaning = at_level("holds the true rank at least 90% of the time", level)
+        named[ranks] = replace(named[ranks], meaning=meaning, ends=("rank_low", "rank_high"))
+    return named

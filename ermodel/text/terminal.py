@@ -17,10 +17,10 @@ def paragraphs(*blocks: list[str]) -> str:
     return "\n\n".join("\n".join(map(printable, block)) for block in blocks if block)
 
 
-def unit_lines(table: pd.DataFrame, rows: int | None) -> list[str]:
+def unit_lines(table: pd.DataFrame, rows: int | None, level: float) -> list[str]:
     """A table of units, cut to about `rows` rows at its ends and around its lines."""
     kept = rows_to_show(table, rows or len(table))
-    header, *body = aligned(unit_columns(table.iloc[kept], PRINTED))
+    header, *body = aligned(unit_columns(table.iloc[kept], PRINTED, level))
     lines = [header]
     for skipped, line in zip(np.diff(kept, prepend=-1) - 1, body, strict=True):
         lines += [f"... {skipped:,} more", line] if skipped else [line]

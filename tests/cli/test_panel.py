@@ -15,7 +15,7 @@ from ermodel.cli import run
 COMMAND = [sys.executable, "-m", "ermodel"]
 COLUMNS = (
     "proposal raw rank_raw effect effect_low effect_high rank_effect er er_mcse sucra pcer "
-    "rank_q05 rank_q25 rank_q75 rank_q95 votes p_top group chance borderline"
+    "rank_q05 rank_q25 rank_q75 rank_q95 votes sucra_low sucra_high p_top group chance borderline"
 )
 
 

@@ -111,9 +111,9 @@ def test_every_vote_is_drawn_in_its_proposals_row():
     assert sorted(drawn) == sorted(zip(cast["proposal"], cast["grade"].astype(float), strict=True))
 
 
-def test_the_funnel_has_raw_and_pooled_values_the_centre_and_the_flags():
+def test_the_pooling_plot_has_raw_and_pooled_values_the_centre_and_the_flags():
     flags = league("bayes").flag(bottom=5, threshold=0.3)
-    ax, table = flags.plot().axes[0], flags.table
+    ax, table = flags.plot("pooling").axes[0], flags.table
     drawn = {tuple(point) for line in ax.lines for point in line.get_xydata().tolist()}
     for own, name in [(table, "raw"), (table, "estimate"), (flags.ranking.centre(), "centre")]:
         assert set(zip(own["size"], own[name], strict=True)) <= drawn

@@ -69,26 +69,45 @@ class Screening(Decision):
         return [
             *self._verdict(),
             *([Note(f"{self._counted(unsure)} {borderline}")] if unsure else []),
-            precision(self._settled, self._above(self.count)),
+            precision(self._settled, chances=abs(self._chances(1) - self._chance)),
             *self.ranking.notes,
             *(Note(line, "unconverged") for line in self.warnings),
         ]
 
     def standings(self) -> list[Standings]:
-        table, mark, end, count = self._table, self.mark, self.end, self.count
+        table, mark, cuts = self._table, self.mark, self._cuts
         groups = np.select([table[mark], table["borderline"]], [mark, "borderline"], f"not {mark}")
-        cuts = {"rank": Boundary(self._above(count) + 0.5, f"edge of the {end} {count:,}")}
         if self.threshold is not None:
             cuts["chance"] = Boundary(self.threshold, f"threshold, {100 * self.threshold:g}%")
         own = Standings(table, groups, self.ranking, self, settled=self._settled, boundaries=cuts)
-        return [replace(own, end=end, count=count, focus=self._above(len(self.names)))]
+        own = replace(own, end=self.end, count=self.count, event=(self._column, self._event))
+        return [replace(own, focus=self._above(len(self.names)))]
+
+    @property
+    def _column(self) -> str:
+        return f"p_{self.end}"
+
+    @property
+    def _event(self) -> str:
+        """What each unit has a chance of being."""
+        return f"in the {self.end} {self.count:,}"
+
+    @property
+    def _cuts(self) -> dict[str, Boundary]:
+        label = f"edge of the {self.end} {self.count:,}"
+        return {"rank": Boundary(self._above(self.count) + 0.5, label)}
+
+    def _chances(self, errors: float = 0) -> Floats:
+        return chance_at_end(self._settled.ranks, self.end, self.count, errors)
 
     def _verdict(self) -> list[Note]:
-        names, where = self.names, f"the {self.end} {self.count:,}"
-        rule = f"with pooled estimates in {where}"
+        return [self._named()]
+
+    def _named(self) -> Note:
+        names, rule = self.names, f"with pooled estimates {self._event}"
         if self.threshold is not None:
-            rule = f"with a chance above {self.threshold:g} of being in {where}"
-        return [Note(f"{self._counted(len(names))} {self.mark}, {rule}.", "verdict", names)]
+            rule = f"with a chance above {self.threshold:g} of being {self._event}"
+        return Note(f"{self._counted(len(names))} {self.mark}, {rule}.", "verdict", names)
 
     def _above(self, count: int) -> int:
         """How many places lie above the edge of the `count` units at this end."""
@@ -99,7 +118,7 @@ class Screening(Decision):
 
     @cached_property
     def _chance(self) -> Floats:
-        return chance_at_end(self._settled.ranks, self.end, self.count)
+        return self._chances()
 
     @property
     def _marks(self) -> Arrays:
@@ -107,7 +126,7 @@ class Screening(Decision):
 
     @cached_property
     def _table(self) -> pd.DataFrame:
-        outcome = {f"p_{self.end}": self._chance, **self._marks}
+        outcome = {self._column: self._chance, **self._marks}
         return self.ranking.tabulate(
             self.ranking.approximations.units, self._settled.ranks, outcome
         )

@@ -30,9 +30,18 @@ class Family:
 
 
 PANEL_PLOTS = ("ranks", "effects", "slopes", "votes", "heatmap", "rankogram", "cumulative")
-LEAGUE_PLOTS = ("funnel", "size", "ranks", "estimates", "slopes", "heatmap", "cumulative")
-SITES_PLOTS = ("effort", "chances", "funnel", "estimates", "ranks", "heatmap", "cumulative")
-GIVEN_PLOTS = ("ranks", "chances", "estimates", "heatmap", "rankogram", "cumulative")
+LEAGUE_PLOTS = (
+    *("funnel", "pooling", "size", "ranks", "joint", "estimates", "pairs"),
+    *("slopes", "heatmap", "cumulative"),
+)
+SITES_PLOTS = (
+    *("effort", "chances", "funnel", "pooling", "estimates", "ranks", "joint", "pairs"),
+    *("heatmap", "cumulative"),
+)
+GIVEN_PLOTS = (
+    *("ranks", "joint", "chances", "estimates", "pairs", "funnel", "size"),
+    *("heatmap", "rankogram", "cumulative"),
+)
 FAMILIES: dict[type, Family] = {
     Votes: Family("panel", read_votes, PanelRanking, PANEL_PLOTS, raw="average grade"),
     League: Family("league", read_league, LeagueRanking, LEAGUE_PLOTS, Hierarchy),

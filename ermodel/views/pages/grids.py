@@ -7,7 +7,7 @@ import pandas as pd
 
 from ermodel.tables import Scale
 from ermodel.text.cells import TextColumn, plain_columns, unit_columns
-from ermodel.text.columns import COLUMNS, FIGURES, MARKS, PERCENT, Style
+from ermodel.text.columns import COLUMNS, FIGURES, MARKS, PERCENT, Style, styles
 
 
 @dataclass(frozen=True)
@@ -29,12 +29,14 @@ class Grid:
         return list(zip(*(column.cells for column in self.columns), strict=True))
 
 
-def plain_grid(table: pd.DataFrame, info: pd.DataFrame, count: str, scale: Scale | None) -> Grid:
+def plain_grid(
+    table: pd.DataFrame, info: pd.DataFrame, count: str, scale: Scale | None, level: float
+) -> Grid:
     """A table of units under plain headings. `count` is how many the top or bottom holds."""
-    labels, *figures, marks = unit_columns(table, COLUMNS, chances=PERCENT)
+    labels, *figures, marks = unit_columns(table, COLUMNS, level, chances=PERCENT)
     columns = [replace(labels, heading=labels.heading.capitalize())]
     for column in figures:
-        style = COLUMNS[column.heading]
+        style = styles(level)[column.heading]
         heading, meaning = style.title, style.meaning.format(count=count)
         if column.heading == "raw" and scale:
             heading, meaning = "Average grade", _counting(scale)

@@ -18,7 +18,9 @@ def display(result: Result) -> str:
         "notebook.html",
         warnings=warnings,
         findings=[line for line in result.findings if line not in warnings],
-        grid=_of_units(table) if "rank_q05" in table else _first_rows(table),
+        grid=_of_units(table, result.standings()[0].level)
+        if "rank_q05" in table
+        else _first_rows(table),
         background=[line for line in result.background if line not in warnings],
     )
 
@@ -28,8 +30,8 @@ def _first_rows(table: pd.DataFrame) -> Grid:
     return Grid(grid(table[:ROWS]).columns, skipped={ROWS: more} if more > 0 else {})
 
 
-def _of_units(table: pd.DataFrame) -> Grid:
+def _of_units(table: pd.DataFrame, level: float) -> Grid:
     kept = rows_to_show(table, ROWS if len(table) > 1.5 * ROWS else len(table))
-    columns = unit_columns(table.iloc[kept], PRINTED)
+    columns = unit_columns(table.iloc[kept], PRINTED, level)
     skipped = {row: int(n) for row, n in enumerate(np.diff(kept, prepend=-1) - 1) if n}
     return Grid([own for own in columns if any(own.cells)], row_groups(columns), skipped)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ermodel.results.decisions.draw import Draw
-from ermodel.results.decisions.flags import Flagging
+from ermodel.results.decisions.flagging import Flagging
 from ermodel.results.precision import precision
 from ermodel.results.result import Result
 from ermodel.results.standings import Standings
@@ -80,15 +80,11 @@ def _ranking_sentence(standings: Standings) -> str:
     ranked, er = f"{counted(len(standings), standings.noun)} ranked", standings["er"]
     if np.ptp(er) == 0:
         return f"{ranked}, and all of them tie."
-    first, low, high = (
-        standings.names[: np.sum(er == er[0])],
-        standings["rank_q05"],
-        standings["rank_q95"],
-    )
+    first, (low, high) = standings.names[: np.sum(er == er[0])], standings.rank_ends
     return (
-        f"{ranked}. First: {listing(first, 5)}, with a 90% interval of ranks from {low[0]:,.0f} "
-        f"to {high[0]:,.0f}. The typical {standings.noun}'s interval spans "
-        f"{counted(np.median(high - low + 1), 'rank')}."
+        f"{ranked}. First: {listing(first, 5)}, with a {100 * standings.level:g}% interval of "
+        f"ranks from {low[0]:,.0f} to {high[0]:,.0f}. The typical {standings.noun}'s interval "
+        f"spans {counted(np.median(high - low + 1), 'rank')}."
     )
 
 
@@ -116,7 +112,7 @@ def size_blocks(standings: Standings) -> list[Block]:
     for ending, where in {"": "here", "_constant": "if constant"}.items():
         holds = [differences[f"flagged{ending}"], differences[f"borderline{ending}"]]
         table[f"Flag {where}"] = np.select(holds, ["flagged", "borderline"], "not flagged")
-        table[f"Chance {where}"] = differences[f"p_{standings.end}{ending}"]
+        table[f"Chance {where}"] = differences[standings.chance[0] + ending]
         formats[f"Chance {where}"] = PERCENT
     return [Block(SIZE, sentences, grid=grid(table, formats))]
 

@@ -13,11 +13,20 @@ CAPTIONS = {
     "well have. Where bars overlap widely, the data say little about the order.",
     "effects": "The effect is the model's measure of how good a {noun} is. Ranks come from it, "
     "and it shows how large the differences behind them are.",
-    "estimates": "Each {noun}'s estimate on the scale of the data, with its 90% interval.",
-    "chances": "Each bar is the chance that a {noun} truly belongs there, given the data and the "
-    "model.",
-    "funnel": "Where there is little data, raw values scatter widely by chance. So each is pulled "
-    "towards the fitted centre, and the less data it has, the further.",
+    "estimates": "Each {noun}'s estimate on the scale of the data, with its interval.",
+    "chances": "Each bar is the chance that a {noun} truly is as the title says, given the "
+    "data and the model.",
+    "funnel": "Each mark is a {noun}'s own result, before any pooling. If all were truly average, "
+    "chance would keep 95% and 99.8% of them inside the grey limits. Green limits also allow for "
+    "the usual spread between {noun}s, so one outside those is unusual even among its peers. The "
+    "limits do not decide any flag.",
+    "pairs": "Read along a row: blue where that {noun} is probably better than the column's, "
+    "orange where it is probably worse, and pale where the data do not say.",
+    "joint": "A thick bar holds one {noun}'s true rank nine times in ten, so some of them miss. "
+    "The thin bars are wide enough to hold every rank at once, nine times in ten.",
+    "pooling": "Where there is little data, raw values scatter widely by chance. So each is pulled "
+    "towards the fitted centre, and the less data it has, the further. The line and its "
+    "bars are no control limits.",
     "size": "This shows which sizes the decision falls on. A small {noun} has little data of its "
     "own, so its chance says less about it than a large one's does.",
     "effort": "Each {noun}'s rank intervals against the effort spent on it. Less effort usually "

@@ -18,6 +18,7 @@ from ermodel.results.result import Result
 from ermodel.results.standings import Standings
 from ermodel.results.table import split_info
 from ermodel.storage.staging import move, workshop
+from ermodel.tables.levels import USUAL
 from ermodel.text.wording import panel_name
 from ermodel.views.pages import opening, sections
 from ermodel.views.pages.grids import Grid, grid, plain_grid
@@ -74,7 +75,7 @@ def report(original: Result, anonymise: bool) -> str:
 def _brief(result: Result) -> str:
     """The short report of a check, a study, or a draw that was made from a folder."""
     table, plots, of_units = result.table, [], result.standings()
-    shown = plain_grid(table, pd.DataFrame(), "", None) if of_units else grid(table, MEANS)
+    shown = plain_grid(table, pd.DataFrame(), "", None, USUAL) if of_units else grid(table, MEANS)
     with suppress(InputError):  # it has no plot
         plots = [picture("", plot(result, None, {}))]
     block = Block(sentences=result.findings, pictures=plots, grid=shown)
@@ -93,7 +94,7 @@ def _table(result: Result, parts: list[Standings], data: Data) -> Grid:
     if not family_of(data).raw:
         own = own.drop(columns="raw")
     best = f"{parts[0].count:,}" if len(parts) == 1 else "for its panel's places"
-    return plain_grid(own, info, best, getattr(data, "scale", None))
+    return plain_grid(own, info, best, getattr(data, "scale", None), parts[0].level)
 
 
 def _method(parts: list[Standings], fits: list[Standings], data: Data) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from matplotlib.figure import SubFigure
 from ermodel.arrays import Floats, Ints
 from ermodel.ranks.measures import EffectSummary
 from ermodel.results.standings import Boundary, Standings
+from ermodel.tables.levels import ends_of
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import INK
 from ermodel.views.plots.marks import CROWD, GREY, key
@@ -20,13 +21,13 @@ Ends = Sequence[Floats]
 
 @dataclass(frozen=True)
 class Intervals:
-    """A point for each unit, in a thin bar of 90% and, if given, a thick one of `width`."""
+    """A point for each unit, in a thin bar and, if given, a thick one."""
 
     point: Floats
     outer: Ends
     inner: Ends | None
     groups: Any
-    width: float = 0.5
+    captions: tuple[str, str] = ("50% interval", "90% interval")  # of the thick and the thin
 
     def paint(self, ax: Axes, places: Ints, at: Any, crowded: bool, upright: bool = False) -> None:
         places, at = places[::-1], at[::-1]  # the best go on top
@@ -44,21 +45,25 @@ class Intervals:
             marks.dots(ax, x, y, groups, 6, mec="white", mew=0.5)
 
     def keys(self) -> list[Any]:
-        inner = [key(f"{100 * self.width:g}% interval", GREY, lw=4)] if self.inner else []
-        return [*marks.group_keys(self.groups), *inner, key("90% interval", GREY, lw=1)]
+        inner = [key(self.captions[0], GREY, lw=4)] if self.inner else []
+        return [*marks.group_keys(self.groups), *inner, key(self.captions[1], GREY, lw=1)]
 
 
 def rank_intervals(standings: Standings) -> Intervals:
     width, inner = standings.widths.get("rank", 0.5), [standings["rank_q25"], standings["rank_q75"]]
     if width != 0.5:
-        inner = [1.0 * standings.ranks.quantile(q)[standings.order] for q in _ends(width)]
-    outer = [standings["rank_q05"], standings["rank_q95"]]
-    return Intervals(standings["er"], outer, inner, standings.groups, width)
+        inner = [1.0 * standings.ranks.quantile(q)[standings.order] for q in ends_of(width)]
+    captions = _captions(standings, width)
+    return Intervals(standings["er"], standings.rank_ends, inner, standings.groups, captions)
 
 
 def ranks(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
     marks.title(sheet, "Expected ranks and their uncertainty", standings)
-    bars, axis = rank_intervals(standings), "Expected rank (1 is best)"
+    return rank_rows(sheet, standings, units, rank_intervals(standings))
+
+
+def rank_rows(sheet: SubFigure, standings: Standings, units: object, bars: Intervals) -> float:
+    axis = "Expected rank (1 is best)"
     height = _in_rows(sheet, standings, units, bars, axis, standings.boundary())
     marks.whole_ticks(sheet.axes[0].xaxis, len(standings))
     sheet.axes[0].set_xlim(0.6 - 0.015 * len(standings), 0.4 + 1.015 * len(standings))
@@ -70,9 +75,11 @@ def ranks(sheet: SubFigure, standings: Standings, *, units: object = None) -> fl
 def effects(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
     marks.title(sheet, "Effects and their uncertainty", standings)
     summary, width = EffectSummary(standings.approximation), standings.widths.get("effect", 0.5)
-    inner = [summary.quantile(q)[standings.order] for q in _ends(width)]
+    inner = [summary.quantile(q)[standings.order] for q in ends_of(width)]
     outer = [standings["effect_low"], standings["effect_high"]]
-    bars = Intervals(standings["effect"], outer, inner, standings.groups, width)
+    bars = Intervals(
+        standings["effect"], outer, inner, standings.groups, _captions(standings, width)
+    )
     axis = "Effect (higher is better)"
     return _in_rows(sheet, standings, units, bars, axis, standings.boundary("effect"))
 
@@ -80,8 +87,9 @@ def effects(sheet: SubFigure, standings: Standings, *, units: object = None) -> 
 def estimates(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
     marks.title(sheet, "Estimates and their uncertainty", standings)
     outer = [standings["estimate_low"], standings["estimate_high"]]
-    bars = Intervals(standings["estimate"], outer, None, standings.groups)
-    return _in_rows(sheet, standings, units, bars, f"Estimate ({direction(standings)})", None)
+    bars = Intervals(standings["estimate"], outer, None, standings.groups, _captions(standings))
+    axis = f"Estimate ({direction(standings)})"
+    return _in_rows(sheet, standings, units, bars, axis, standings.boundary("estimate"))
 
 
 def chances(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
@@ -108,8 +116,8 @@ def chances(sheet: SubFigure, standings: Standings, *, units: object = None) -> 
 
 def chance_of(standings: Standings) -> tuple[Floats, str, Boundary | None]:
     """The chances that a decision rests on, what they are of, and any threshold."""
-    what = f"Chance of being in the {standings.end} {standings.count:,}"
-    return standings[f"p_{standings.end}"], what, standings.boundary("chance")
+    column, event = standings.chance
+    return standings[column], f"Chance of being {event}", standings.boundary("chance")
 
 
 def direction(standings: Standings) -> str:
@@ -136,5 +144,5 @@ def _in_rows(
     return height + marks.legend(sheet, [*bars.keys(), *line])
 
 
-def _ends(width: float) -> tuple[float, float]:
-    return (1 - width) / 2, (1 + width) / 2
+def _captions(standings: Standings, width: float = 0.5) -> tuple[str, str]:
+    return f"{100 * width:g}% interval", f"{100 * standings.level:g}% interval"

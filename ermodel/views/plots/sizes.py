@@ -3,7 +3,6 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
-from matplotlib.patches import Patch
 from matplotlib.ticker import NullLocator
 
 from ermodel.arrays import Floats, Ints
@@ -12,28 +11,23 @@ from ermodel.results.standings import Standings
 from ermodel.views.plots import marks, names
 from ermodel.views.plots.canvas import FAINT, INK
 from ermodel.views.plots.intervals import chance_of, direction, rank_intervals
-from ermodel.views.plots.marks import CROWD, SKY, Style, key
+from ermodel.views.plots.marks import CROWD, GREEN, Style, key
 
-HEIGHT, NAMES = 3.6, 15
+HEIGHT, NAMES, BARS = 3.6, 15, 5
 LETTERS = 150  # of names that fit among the points; more go in the margin
 
 
-def funnel(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
+def pooling(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
     ax, sizes = sheet.subplots(), standings[str(standings.size)]
     raw, pooled, count = standings["raw"], standings["estimate"], len(standings)
     centre = standings.fit_as(CentredRanking).centre()
-    band: Style = {"color": SKY, "alpha": 0.3, "lw": 0}
-    ax.fill_between(
-        centre["size"],
-        centre["centre_low"],
-        centre["centre_high"],
-        zorder=2.2 + (count > CROWD) / 2,
-        **band,
-    )
-    ax.plot(centre["size"], centre["centre"], color=INK, lw=1.3, zorder=3)
-    ax.plot(centre["size"], centre[["range_low", "range_high"]], color=INK, ls=":", lw=1, zorder=3)
+    ax.plot(centre["size"], centre["centre"], color=INK, lw=1.3, zorder=6)
+    # A few bars, since a band that narrows with size would pass for a funnel's limits.
+    bars = centre.iloc[np.linspace(0, len(centre) - 1, BARS).round().astype(int)]
+    ends = [bars[end].to_numpy() for end in ("centre_low", "centre_high")]
+    marks.bars(ax, bars["size"].to_numpy(), ends, True, colors=GREEN, lw=2.5, zorder=5.5)
 
-    size, named = marks.dot_size(count), _named(standings, units)
+    size, named = marks.dot_size(count), named_units(standings, units)
     joined = np.arange(count) if count <= 150 else named
     ax.vlines(sizes[joined], raw[joined], pooled[joined], colors=FAINT, lw=0.8, zorder=1)
     hollow: Style = {"mfc": "none", "mec": "#9a9a9a", "mew": size / 8}
@@ -51,8 +45,7 @@ def funnel(sheet: SubFigure, standings: Standings, *, units: object = None) -> f
         ),
         key("raw value", marker="o", ls="", ms=4.5, **{**hollow, "mew": 0.8}),
         key("fitted centre", lw=1.3),
-        Patch(label="its 90% band", **band),
-        key("9 in 10 true values", ls=":", lw=1),
+        key("the centre's own 90% interval", GREEN, marker="|", ls="", ms=9, mew=2.5),
     ]
     if standings.decision:
         ax.set_title("Filled marks are pooled values")
@@ -66,7 +59,7 @@ def size(sheet: SubFigure, standings: Standings, *, units: object = None) -> flo
     keys = [*marks.group_keys(standings.groups), *marks.cut(ax, threshold, upright=False)]
     ax.set(ylim=(-0.03, 1.03), ylabel=what)
     marks.percentages(ax.yaxis)
-    _finish(ax, standings, sizes, chance, _named(standings, units))
+    _finish(ax, standings, sizes, chance, named_units(standings, units))
     marks.title(sheet, f"{what}, by {standings.size}", standings)
     return HEIGHT + 0.85 + marks.legend(sheet, keys)
 
@@ -81,14 +74,14 @@ def effort(sheet: SubFigure, standings: Standings, *, units: object = None) -> f
     keys = [*bars.keys(), *marks.cut(ax, standings.boundary(), upright=False)]
     ax.set(ylim=(1.02 * count + 0.4, 0.6 - 0.02 * count), ylabel="Expected rank (1 is best)")
     marks.whole_ticks(ax.yaxis, count)
-    _finish(ax, standings, at, standings["er"], _named(standings, units))
+    _finish(ax, standings, at, standings["er"], named_units(standings, units))
     if (at != sizes).any():
         ax.set_title(f"{standings.noun.capitalize()}s of equal {standings.size} stand side by side")
     marks.title(sheet, f"Rank intervals by {standings.size}", standings)
     return HEIGHT + 1 + marks.legend(sheet, keys)
 
 
-def _named(standings: Standings, units: object) -> Ints:
+def named_units(standings: Standings, units: object) -> Ints:
     """All of a short table; else those whom a decision names, if they are few enough."""
     if units is not None or len(standings) <= NAMES:
         return standings.choose(units, NAMES)
@@ -99,6 +92,10 @@ def _named(standings: Standings, units: object) -> Ints:
 def _finish(ax: Axes, standings: Standings, x: Floats, y: Floats, named: Ints) -> None:
     marks.size_axis(ax, standings[str(standings.size)], str(standings.size))
     ax.autoscale_view()
+    name_points(ax, standings, x, y, named)
+
+
+def name_points(ax: Axes, standings: Standings, x: Floats, y: Floats, named: Ints) -> None:
     texts = marks.labels(standings.names, named, 26)
     if sum(map(marks.breadth, texts)) > LETTERS:
         names.in_margin(ax, x[named], y[named], texts, HEIGHT)

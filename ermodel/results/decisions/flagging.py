@@ -1,0 +1,116 @@
+"""Flags at one end of the table."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ermodel.arrays import Arrays, Bools
+from ermodel.decisions.flags import End
+from ermodel.ranks.spans import average_ranks
+from ermodel.results.decisions.screening import (
+    Screening,
+    screen,
+)
+from ermodel.text.notes import Note
+
+if TYPE_CHECKING:
+    from ermodel.results.ranking import Ranking
+
+MARK_CAP = 50_000  # a flag that a constant centre leaves in doubt after this many is marked too
+BY_SIZE = (
+    "These flags rest on how other units of their size did, and a constant centre would not give "
+    "them."
+)
+SPARED = "Not flagged, because their own results are no {} than {}, or are so by one event at most."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Flagging(Screening):
+    """The units flagged at one end of the table."""
+
+    kind, mark = "flags", "flagged"
+
+    _constant: "Ranking | None" = None  # the fit with a constant centre, if this one's is not
+
+    @property
+    def title(self) -> str:
+        return f"Flagged {self.ranking.data.units.noun}s"
+
+    @property
+    def expected_false_flags(self) -> float:
+        """How many of those flagged are expected not to deserve it, given the model."""
+        return float(np.sum(1 - self._chance[self._outcome.named]))
+
+    @property
+    def benchmark(self) -> float | None:
+        """What the units were held against; None for flags at one end of the table."""
+        return None
+
+    @cached_property
+    def differences(self) -> pd.DataFrame | None:
+        """The units whose flag would differ under a constant centre; None if it is one already."""
+        if (plain := self._constant) is None:
+            return None
+        other = self._made_on(plain, self.cap)
+        columns = [self._column, "flagged", "borderline"]
+        both = self._table[[self.ranking.data.units.noun, "size", *columns]].join(
+            other._table[columns].add_suffix("_constant")
+        )
+        if not plain.diagnostics.converged:
+            both["converged_constant"] = False
+        return both[both["flagged"] != both["flagged_constant"]].reset_index(drop=True)
+
+    @property
+    def _marks(self) -> Arrays:
+        own = {"rests_on_size": self._rests_on_size} if self._constant else {}
+        return super()._marks | own
+
+    @cached_property
+    def _rests_on_size(self) -> Bools:
+        """The flags that a constant centre would not give."""
+        named, plain = self._outcome.named, self._constant
+        if plain is None or not named.any():
+            return np.zeros_like(named)
+        among = named & (plain._why_all_alike() is None)
+        return named & ~self._made_on(plain, self.cap or MARK_CAP, among)._outcome.named
+
+    def _made_on(self, other: "Ranking", cap: float | None, among: Bools | None = None) -> Self:
+        among = open_to_flags(other, self.end) if among is None else among
+        outcome, settled = screen(other, self.end, self.count, self.threshold, cap, among)
+        return replace(self, ranking=other, _outcome=outcome, _settled=settled, _constant=None)
+
+    def _particulars(self) -> dict[str, Any]:
+        return {"expected_false_flags": round(self.expected_false_flags, 6)}
+
+    def _spared(self) -> list[str]:
+        """Those whom the rule would name, but for their own results."""
+        if self.threshold is not None:
+            reached = self._chance > self.threshold
+        else:
+            effects = self._table["effect"].sort_index().to_numpy()
+            reached = average_ranks(effects if self.end == "top" else -effects) <= self.count
+        return self._names(reached & self.ranking._spared(self.end))
+
+    def _verdict(self) -> list[Note]:
+        if why := self.ranking._why_all_alike():
+            return [Note(f"Nobody is flagged: {why}.", "verdict")]
+        notes, named = super()._verdict(), self._outcome.named
+        if named.any():
+            wrong = self.expected_false_flags
+            notes.append(Note(f"Expect {wrong:.2f} of those flagged not to belong there."))
+        if by_size := self._names(self._rests_on_size):
+            notes.append(Note(BY_SIZE, names=by_size))
+        if spared := self._spared():
+            side = "better" if self.end == "top" else "worse"
+            notes.append(Note(SPARED.format(side, "the table's average"), names=spared))
+        placed = named.sum() + self._outcome.borderline.sum() + len(spared)
+        if self.by == "count" and placed < self.count:
+            notes.append(Note("Others tie across the boundary, and a tie is never broken."))
+        return notes
+
+
+def open_to_flags(ranking: "Ranking", end: End) -> Bools:
+    return ~ranking._spared(end) & (ranking._why_all_alike() is None)
