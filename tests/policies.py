@@ -42,6 +42,10 @@ def lined_up(**columns):
     """Proposals a, b, c... that are clearly in this order, but for those with equal `grade`."""
     size = len(next(iter(columns.values())))
     ranking = posterior(list(columns.pop("grade", range(size, 0, -1))), sd=0.01, draws=500)
+    return with_info(ranking, **columns)
+
+
+def with_info(ranking, **columns):
     info = pd.DataFrame({name: list(map(str, own)) for name, own in columns.items()})
     units = replace(ranking.data.units, info=info)
     return replace(ranking, data=replace(ranking.data, units=units))

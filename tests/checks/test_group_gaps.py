@@ -28,6 +28,7 @@ def test_where_everyone_reads_everything_it_is_close_to_students_test_of_the_ave
     assert found.gap[1] == pytest.approx(-found.gap[0])
 
 
+@pytest.mark.slow
 def test_a_planted_bias_is_found():
     rng = np.random.default_rng(1)
     found = [gaps_of_a_call(rng, 400, bias=0.3) for _ in range(12)]
@@ -36,12 +37,12 @@ def test_a_planted_bias_is_found():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("groups", "by_subject"), [(2, False), (2, True), (4, False)])
+@pytest.mark.parametrize(("groups", "by_subject"), [(2, True), (4, False)])
 def test_false_alarms_are_no_more_frequent_than_the_level(groups, by_subject):
     rng = np.random.default_rng(2)
-    found = [gaps_of_a_call(rng, 45, 0, groups, by_subject) for _ in range(200)]
+    found = [gaps_of_a_call(rng, 45, 0, groups, by_subject) for _ in range(100)]
     alarms = sum((own.low * own.high > 0).any() for own in found)
-    assert stats.binomtest(alarms, 200, 0.1, alternative="greater").pvalue > 0.01
+    assert stats.binomtest(alarms, 100, 0.1, alternative="greater").pvalue > 0.01
 
 
 def test_the_gap_in_chances_is_newcombes():

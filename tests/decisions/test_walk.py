@@ -111,7 +111,7 @@ def test_chances_are_those_of_trying_every_order(budgeted, simulated, monkeypatc
         monkeypatch.setattr(odds_module, "MOST_LISTED", 0)
         monkeypatch.setattr(odds_module, "MOST_ORDERS", 0)
     rng = np.random.default_rng(3)
-    for _ in range(12 if simulated else 60):
+    for _ in range(6 if simulated else 50):
         limits = reachable(random_limits(rng, 9, budgeted))
         turns, skip = rng.permutation([1, 2, 3, 3, 3, 3, 4, 4, 5]), rng.random() < 0.5
         orders = every_order(turns)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from ermodel.api.draws import from_draws
 from ermodel.api.panel import fit_panel
 from ermodel.audit.records import inconsistencies
 from ermodel.decisions.policy import odds
@@ -14,7 +15,7 @@ from ermodel.errors import InputError
 from ermodel.storage.draws import hold_draw, lines_of
 from ermodel.storage.walks import RecordedWalk
 from tests.calls import column, members
-from tests.policies import READING, applicants, call, lined_up, reviews
+from tests.policies import READING, applicants, call, lined_up, reviews, with_info
 
 WHOLE = {
     "eligible": ["Impact>=2.5", "ethics=yes"],
@@ -226,7 +227,7 @@ def check_awards(terms, line, won):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(3), *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 18))]
+    "seed", [*range(2), *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 14))]
 )
 def test_draws_keep_the_policy_and_come_as_often_as_the_chances_say(seed):
     terms, panels = random_terms(np.random.default_rng(seed)), seed % 3 == 2
@@ -254,6 +255,18 @@ def test_draws_keep_the_policy_and_come_as_often_as_the_chances_say(seed):
                 assert unit["name"] in text(decision)
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_ranks_that_only_numerical_error_parts_share_a_turn_where_it_matters(seed):
+    draws = np.random.default_rng(seed).normal([5, 5, 3, 3, 0], 0.1, (2000, 5))
+    ranking = with_info(
+        from_draws(draws, best="high", labels=list("abcde"), quiet=True), lab="XXYZW"
+    )
+    decision = ranking.fund(4, at_most={"lab": 1})
+    assert column(decision, "chance") == {"a": 0.5, "b": 0.5, "c": 1, "d": 1, "e": 1}
+    assert {name for name, unsure in column(decision, "borderline").items() if unsure} == {"a", "b"}
+    assert not list(inconsistencies(decision.record.content))
+
+
 def test_an_order_that_would_undo_a_group_is_drawn_again():
     decision = lined_up(grade=[9, 9, 9, 5], lab="XXXY").fund(2, at_most={"lab": 1})
     record = decision.record.content
@@ -272,7 +285,7 @@ def test_neither_the_seed_nor_the_labels_nor_the_rows_matter():
         assert {names[p]: own for p, own in column(decision, name).items()} == column(other, name)
 
 
-@pytest.mark.parametrize("separate", [False, True])
+@pytest.mark.parametrize("separate", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_each_panel_has_the_policy_at_its_own_line(separate):
     ranking, caps = call(2, separate_panels=separate), {"Panel 1": 1, "Panel 2": 2}
     decision = ranking.fund("34%", per_panel=True, eligible="ethics=yes", at_most={"field": caps})

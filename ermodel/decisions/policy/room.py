@@ -3,13 +3,17 @@
 Places are treated as money of which every proposal costs 1. All amounts are whole numbers.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 
 import numpy as np
 
 from ermodel.arrays import Floats
+
+QUICK_TRIES = 20
 
 
 @dataclass(frozen=True)
@@ -74,10 +78,19 @@ class Limits:
         if counts := self.minimum_of.get(unit):
             room.short[counts[0]] -= counts[1]
 
+    def refund(self, room: Room, unit: int) -> None:
+        room.money += self.costs[unit]
+        room.chosen.remove(unit)
+        for cap, weight in self.caps_of[unit]:
+            room.under_caps[cap] += weight
+        if counts := self.minimum_of.get(unit):
+            room.short[counts[0]] += counts[1]
+
     def helps(self, room: Room, unit: int) -> bool:
         """Whether the proposal counts for a minimum that is not yet met, and there is room."""
         return (
-            room.short[self.minimum_of[unit][0]] > 0
+            unit in self.minimum_of
+            and room.short[self.minimum_of[unit][0]] > 0
             and self.costs[unit] <= room.money
             and self.full_cap(room, unit) is None
         )
@@ -100,7 +113,7 @@ class Limits:
             free = [u for u in self._cheapest_first if u not in chosen and self.helps(room, u)]
             found: Room | None = self.filled(room, free)
             if found and not found.met:
-                found = None if self._hopeless(room, free) else self._solved(room, free)
+                found = None if self._hopeless(room, free) else self._searched(room, free)
             self._known[chosen] = found.chosen[len(chosen) :] if found else None
         return self._known[chosen]
 
@@ -116,14 +129,43 @@ class Limits:
         return sorted(self.minimum_of, key=lambda u: (self.costs[u], len(self.caps_of[u])))
 
     def _hopeless(self, room: Room, free: list[int]) -> bool:
-        """A quick proof that spares the solver: too few candidates, or too little money."""
+        """A quick proof that spares the solver: too little money, or too little room."""
         supply, least = [0] * len(room.short), 0.0
         for unit in free:
             minimum, weight = self.minimum_of[unit]
             wanted = min(max(room.short[minimum] - supply[minimum], 0), weight)
             least += self.costs[unit] * wanted // weight
             supply[minimum] += weight
-        return least > room.money or any(map(int.__lt__, supply, room.short))
+        return least > room.money or any(
+            self._most_under_caps(room, [u for u in free if self.minimum_of[u][0] == number])
+            < short
+            for number, short in enumerate(room.short)
+            if short > 0
+        )
+
+    def _most_under_caps(self, room: Room, units: list[int]) -> float:
+        """No more than this can be given to the units, judging by one cap of each at a time."""
+        bounds: list[float] = [sum(self.minimum_of[unit][1] for unit in units)]
+        for layer in range(max((len(self.caps_of[unit]) for unit in units), default=0)):
+            supply: defaultdict[int, int] = defaultdict(int)
+            allowed: defaultdict[int, float] = defaultdict(float)
+            for unit in units:
+                gives, (cap, weight) = (
+                    self.minimum_of[unit][1],
+                    [*self.caps_of[unit][layer:], (-1, 0)][0],
+                )
+                supply[cap] += gives
+                most = room.under_caps[cap] * gives // weight if weight else inf
+                allowed[cap] = max(allowed[cap], most)
+            bounds.append(sum(min(supply[cap], allowed[cap]) for cap in supply))
+        return min(bounds)
+
+    def _searched(self, room: Room, free: list[int]) -> Room | None:
+        """A few other orders often find a way, for far less than the solver costs."""
+        for start in range(0, len(free), -(-len(free) // QUICK_TRIES)):
+            if (found := self.filled(room, [*free[start::-1], *free[start + 1 :]])).met:
+                return found
+        return self._solved(room, free)
 
     def _solved(self, room: Room, free: list[int], most_for: int | None = None) -> Room | None:
         """By integer programming, since caps on several columns make this a packing problem."""

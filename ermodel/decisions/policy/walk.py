@@ -8,7 +8,8 @@ minimums can be met without it.
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ermodel.decisions.policy.room import Limits, Room
+from ermodel.decisions.policy.marks import Marks
+from ermodel.decisions.policy.room import Limits
 
 
 class Cause(NamedTuple):
@@ -45,88 +46,45 @@ class Walk:
         self.considered: set[int] = set()
 
     def __call__(self, order: list[int]) -> Walked:
-        limits, costs = self.limits, self.limits.costs
-        candidates = [unit for unit in order if unit in limits.minimum_of]
-        now = limits.empty()
-        planned = self._marked(now, candidates)
-        if planned is None:
-            raise ValueError("the minimums cannot be met")
-        marked, causes = dict.fromkeys(planned.chosen), {}
+        limits, marks = self.limits, Marks(self.limits, order)
+        now, causes = limits.empty(), {}
         unkept = purse = limits.money  # `unkept` would be left if no room were kept
-        end, at = len(order), 0
+        end, depth, at = len(order), 0, 0
 
         for at, unit in enumerate(order):
-            # Past its end, the walk goes on only to name those whom the marked have displaced.
-            if not now.money or (at >= end and not (marked and unkept > 0)):
+            if not now.money or (at >= end and not marks.marked):
                 break
+            if at < end or unkept > 0:
+                depth = at + 1
             if at == self.lottery.start:
-                purse = planned.money
-            cost = costs[unit]
-            if unit in marked:
-                del marked[unit]
+                purse = marks.planned.money
+            cost = limits.costs[unit]
+            if marks.reach(unit) or (limits.helps(now, unit) and marks.afresh_with(now, unit)):
                 if cost > unkept:
-                    causes[unit] = self._lift(unit)
+                    causes[unit] = self._minimum(unit, lifts=True)
             elif (cap := limits.full_cap(now, unit)) is not None:
-                causes[unit] = Cause("at_most", cap)
+                if at < depth:
+                    causes[unit] = Cause("at_most", cap)
                 continue
-            elif at >= end or cost > planned.money:
+            elif at >= end or cost > marks.planned.money:
                 goes_on = self.skip or (at in self.lottery and cost > purse)
                 end = min(end, self.lottery.stop if goes_on else at)
-                if marked and cost <= unkept:
-                    causes[unit], unkept = self._kept_for(next(reversed(marked))), unkept - cost
+                if marks.marked and cost <= unkept:
+                    causes[unit], unkept = self._minimum(marks.last()), unkept - cost
                 elif at >= end:
                     unkept = 0
                 continue
-            elif marked and (cap := limits.full_cap(planned, unit)) is not None:
-                trial = now.copy()
-                limits.pay(trial, unit)
-                if (again := self._marked(trial, candidates)) is None:
-                    rival = next(u for u in reversed(marked) if u in limits.caps[cap].weights)
-                    causes[unit] = self._kept_for(rival)
-                    continue
-                planned, marked = again, dict.fromkeys(again.chosen[len(trial.chosen) :])
-            else:
-                limits.pay(planned, unit)
+            elif (cap := limits.full_cap(marks.planned, unit)) is None:
+                limits.pay(marks.planned, unit)
+            elif not (marks.give_way(unit) or marks.afresh_with(now, unit)):
+                causes[unit] = self._minimum(marks.last(cap))
+                continue
             limits.pay(now, unit)
             unkept -= cost
-        else:
-            at = len(order)
 
-        self.steps, self.depth = self.steps + at, max(self.depth, at)
-        causes |= {unit: self._lift(unit) for unit in marked}
-        return Walked(planned.chosen, causes, planned.money)
+        self.steps, self.depth = self.steps + at + marks.work, max(self.depth, depth)
+        self.considered.update(marks.candidates[: marks.furthest])
+        return Walked(now.chosen, causes, now.money)
 
-    def _lift(self, unit: int) -> Cause:
-        return Cause("at_least", self.limits.minimum_of[unit][0], lifts=True)
-
-    def _kept_for(self, unit: int) -> Cause:
-        return Cause("at_least", self.limits.minimum_of[unit][0])
-
-    def _marked(self, now: Room, candidates: list[int]) -> Room | None:
-        """The room once the first candidates that meet the minimums are paid, if any do."""
-        limits, taken = self.limits, set(now.chosen)
-        if now.met:
-            return now.copy()
-        room = limits.filled(now, (unit for unit in candidates if unit not in taken))
-        seen = candidates.index(room.chosen[-1]) + 1 if room.met else len(candidates)
-        self.steps += seen
-        self.considered.update(candidates[:seen])
-        return room if room.met else self._marked_with_care(now, candidates)
-
-    def _marked_with_care(self, now: Room, candidates: list[int]) -> Room | None:
-        """Passes over each candidate that would put a minimum out of reach."""
-        limits, taken, room = self.limits, set(now.chosen), now
-        if (rest := limits.completion(now)) is None:
-            return None
-        for unit in candidates:
-            if unit in taken or not limits.helps(room, unit):
-                continue
-            trial = room.copy()
-            limits.pay(trial, unit)
-            if not limits.filled(trial, (other for other in rest if other != unit)).met:
-                if (found := limits.completion(trial)) is None:
-                    continue
-                rest = found
-            room, rest = trial, [other for other in rest if other != unit]
-            self.steps += len(rest)
-        return room
+    def _minimum(self, unit: int, lifts: bool = False) -> Cause:
+        return Cause("at_least", self.limits.minimum_of[unit][0], lifts)
