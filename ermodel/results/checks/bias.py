@@ -178,11 +178,10 @@ def _of_votes(
             f"The column {quote(name)} has no value for {counted(lacking, 'vote')}. Fill it in, "
             "or give those a value of their own, such as 'unknown'."
         )
-    fits: dict[str | None, PanelRanking] = (
-        {**ranking} if isinstance(ranking, Mapping) else {None: ranking}
-    )
-    adjusted, draws, changes, skipped = name in ranking.data.adjust, {}, [], []
-    for panel, fit in fits.items():
+    fits = list(ranking.items()) if isinstance(ranking, Mapping) else [("", ranking)]
+    draws: dict[tuple[str | None, str], Floats] = {}
+    adjusted, changes, skipped = name in ranking.data.adjust, [], []
+    for panel, fit in fits:
         if not isinstance(fit.spec, PanelSpec):
             raise InputError("A column of the vote is audited by adjusting the built-in model.")
         terms = replace(fit.data, adjust=(name,)).terms
@@ -195,7 +194,7 @@ def _of_votes(
         other = fit.refit(votes, fit.spec, quiet=True)
         other.require_converged(funding.get("allow_unconverged", False))
         found = (fit if adjusted else other).coefficient_draws()
-        draws |= {(panel, term): found[term] for term in terms.names}
+        draws |= {(panel or None, term): found[term] for term in terms.names}
         if own := [decision for decision in decisions if decision.ranking is fit]:
             changes.append(moved_by(own, other, np.arange(len(votes.units)), funding.get("cap"))[1])
     if not draws:
