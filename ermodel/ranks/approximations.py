@@ -84,7 +84,7 @@ class Approximations:
 
         def tally(positions: Ranks | Lattice, exact: Round | None, means: Estimate | None) -> Tally:
             if exact:
-                return Tally(positions, [exact], exact, None, self.stream.floor)
+                return Tally(positions, [exact], exact, None, self.stream.marginal_error)
             rounds, (first,) = self.rounds(stage), self.rounds(0)
             wanted = mean_statistic(positions).keys() <= asked.keys()
             of_means = rounds if wanted else self.rounds(self._table_stage)

@@ -31,14 +31,15 @@ class Nodes:
     normals: list[JointNormal]
     weights: Floats
     rank_error: float  # of an expected rank, as a share of the number of units
-    chance_error: float
+    chance_error: float  # of a rank
+    effect_error: float  # of the chance that an effect passes a value
 
 
 def find_nodes(model: Model, importance: Importance, report: Report) -> Nodes:
     size, lattices = len(model.classes), importance.lattices(FEWEST_POINTS)
     watched = np.unique(np.linspace(0, size - 1, WATCHED).astype(int))
     laxity = np.clip(size / 100, 1, 5)
-    goals = np.array([max(1e-3 / size, 1e-5 * laxity), *[2e-4 * np.sqrt(laxity)] * 2])
+    goals = np.array([max(1e-3 / size, 1e-5 * laxity), *[2e-4 * laxity**0.5] * 2, *[1e-3] * 4])
     rows, weights = importance.even_points(MOST_NODES, [fixed_rng()])
     spreads = np.array(list(rows.values()))
     (first,) = model.joint({name: own[[weights.argmax()]] for name, own in rows.items()})
@@ -73,20 +74,22 @@ def find_nodes(model: Model, importance: Importance, report: Report) -> Nodes:
     used = np.flatnonzero(thinned)
     normals = list(model.joint({name: own[used] for name, own in rows.items()}))
     # The finer rule's error is at most about its distance from the coarser: two standard errors.
-    return Nodes(normals, thinned[used], gaps[0] / 2, gaps[1:].max() / 2)
+    return Nodes(normals, thinned[used], gaps[0] / 2, gaps[1:3].max() / 2, gaps[3:].max() / 2)
 
 
 def _marks(node: JointNormal) -> Floats:
-    """Near each effect's quartiles, where a funding line would put it in doubt."""
+    """Each effect's quartiles among the others', then its own quartiles and 90% interval."""
     mean, sd = _standardised(node)
-    return np.asarray(mean + np.outer([-0.7, 0.7], sd))
+    own = node.mean + np.outer([-1.6, -0.7, 0.7, 1.6], np.sqrt(node.variance))
+    return np.vstack([mean + np.outer([-0.7, 0.7], sd), own])
 
 
 def _figures(node: JointNormal, units: Ints, marks: Floats) -> Floats:
     """Expected ranks as shares, and the chances of passing the marks."""
     some = node.take(units)
     mean, sd = _standardised(some)
-    return np.vstack([some.expected_ranks() / len(units), ndtr((mean - marks) / sd)])
+    scores = np.vstack([(mean - marks[:2]) / sd, (some.mean - marks[2:]) / np.sqrt(some.variance)])
+    return np.vstack([some.expected_ranks() / len(units), ndtr(scores)])
 
 
 def _standardised(node: JointNormal) -> tuple[Floats, Floats]:

@@ -29,6 +29,10 @@ class Quadrature(Stream):
     def floor(self) -> float:
         return self.nodes.chance_error
 
+    @property
+    def marginal_error(self) -> float:
+        return self.nodes.effect_error
+
     @cached_property
     def nodes(self) -> Nodes:
         with progress(not self._quiet) as report, serial_blas():

@@ -39,6 +39,11 @@ class Stream(ABC):
         """The error of a probability that no number of draws removes."""
         return 0.0
 
+    @property
+    def marginal_error(self) -> float:
+        """The error of a probability from `marginals`."""
+        return 0.0
+
     def cap(self, units: int) -> float:
         """How many independent draws' worth settling may spend by default.
 

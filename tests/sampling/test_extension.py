@@ -13,7 +13,7 @@ VOTES = er.simulate_call(12, 5, 4).table
 
 
 def fit(**options):
-    return er.fit_panel(VOTES, best="high", **options)
+    return er.fit_panel(VOTES, best="high", leniency="fixed", **options)
 
 
 def test_an_extension_keeps_the_earlier_draws_and_records_each_round():
