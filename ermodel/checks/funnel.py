@@ -16,6 +16,7 @@ from ermodel.arrays import Bools, Floats
 CLIP = 2.0  # standard deviations, beyond which a unit adds no more to the spread
 CLIPPED_SQUARE = 0.920537  # the mean of min(z², CLIP²) for a standard normal z
 NODES = 12
+EDGE = 1e-6  # keeps a count inside the range in which the tails are defined
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,21 +63,32 @@ class Funnel:
         sd = np.sqrt(self._noise(precision) + spread**2)
         if self.risk is None:
             return np.asarray(self.average + np.outer([1, -1], ndtri(tail) * sd))
-        most = precision / self.risk if self.risk else np.inf
+        most = self._cases(precision)
         # By Chebyshev's inequality, no limit lies further up.
-        top = np.minimum(precision * (self.average + sd / np.sqrt(tail)) + 2, most + 1 - 1e-6)
-        counts = find_root(
+        top = np.minimum(precision * (self.average + sd / np.sqrt(tail)) + 2, most + 1 - EDGE)
+        counts = find_root(  # type: ignore[call-overload]
             lambda k, own, chance: self._at_least(k, own, spread) - chance,
-            (1e-9, top),
+            (EDGE, top),
             args=(precision, np.array([[1 - tail], [tail]])),
             tolerances={"xrtol": 1e-8},
         ).x
         return np.asarray((counts - [[1], [0]]).clip(0, most) / precision)
 
     def outside(self, level: float, widened: bool = False) -> Bools:
-        low, high = self.limits(self.precision, level, widened)
-        rounding = 1e-9 * (high - low)
-        return np.asarray((self.values < low - rounding) | (self.values > high + rounding))
+        """Which units are beyond the limits."""
+        tail, spread = (1 - level) / 2, self.spread * widened
+        if self.risk is None:
+            sd = np.sqrt(self._noise(self.precision) + spread**2)
+            return np.asarray(ndtr(-abs(self.values - self.average) / sd) < tail)
+        counts, most = self.values * self.precision, self._cases(self.precision)
+        above, beyond = (
+            self._at_least(own.clip(EDGE, most + 1 - EDGE), self.precision, spread)
+            for own in (counts, counts + 1)
+        )
+        return np.asarray((above < tail) | (1 - beyond < tail))
+
+    def _cases(self, precision: Floats) -> Any:
+        return precision / self.risk if self.risk else np.inf
 
     def _noise(self, precision: Floats) -> Floats:
         if self.risk is None:

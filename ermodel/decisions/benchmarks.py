@@ -26,7 +26,7 @@ class Benchmark:
 
     def chance(self, ranks: Tally, end: End, errors: float = 0) -> Floats:
         """Of being strictly on that end's side, moved by so many numerical errors."""
-        name = type(self), self.value, end
+        name = "benchmark", self.value, end
         return ranks.chance(name, lambda chunk: self._beyond(chunk, end), errors)
 
     def name(self, ranks: Tally, end: End, threshold: float) -> Named:
@@ -43,7 +43,7 @@ class Benchmark:
             # That does not depend on its own effect, so its conditional distribution applies.
             parts, total = self.natural(effects) * self.weights, self.weights.sum()
             others = (parts.sum(axis=-1, keepdims=True) - parts) / (total - self.weights)
-            line = effects_at(others, self.natural, effects.min(), effects.max())
+            line = effects_at(others, self.natural, float(effects.min()), float(effects.max()))
         else:
             reach = max(LARGEST_LOG, 2 * abs(self.value))
             line = effects_at(np.full(1, self.value), self.natural, -reach, reach)

@@ -38,6 +38,18 @@ def test_a_count_is_outside_exactly_when_its_tail_is_rare(risk, widened):
             assert ((counts / size > high) == (at_least < tail)).all()
 
 
+@pytest.mark.parametrize("widened", [False, True])
+@pytest.mark.parametrize("risk", [0.0, 0.3, 1.0])
+def test_those_counted_outside_are_those_drawn_outside(risk, widened):
+    rng = np.random.default_rng(2)
+    sizes = rng.integers(1, 300, 60)
+    values = np.append(rng.binomial(sizes[1:], rng.beta(2, 10, 59)) / sizes[1:], 1)
+    own = funnel(values, np.roll(sizes, -1), 0.17, risk)
+    low, high = own.limits(own.precision, 0.95, widened)
+    assert (own.outside(0.95, widened) == ((values < low) | (values > high))).all()
+    assert own.outside(0.95, widened).any()
+
+
 def test_known_risks_give_the_limits_of_their_cases():
     ratios, cases = funnel([1], [30], 1.0, 0.3), funnel([0.3], [100], 0.3, 1.0)
     limits = ratios.limits(ratios.precision, 0.95)
