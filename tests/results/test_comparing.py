@@ -13,6 +13,7 @@ import ermodel as er
 from ermodel.audit.flags import flag_inconsistencies
 from ermodel.cli import run
 from ermodel.ranks.joint import joint_intervals
+from ermodel.results.outcomes import own_results
 from tests.calls import skip_reports
 
 SIZES = np.array([3000, 400, 300, 200, 150, 100, 60, 60, 30, 4])
@@ -221,3 +222,15 @@ def test_the_funnel_shows_raw_results_and_known_risks_as_ratios():
     patients["events"] = (np.arange(120) % 5 == 0).astype(int)
     ranking = er.fit_league(patients, events="events", expected="expected", best="low")
     assert np.array(points(ranking)) == pytest.approx(np.array([[5, 0.8], [10, 0.8], [15, 0.8]]))
+
+
+def test_easy_patients_neither_shield_a_hospital_nor_narrow_its_limits():
+    rows = [("A", 0, 1900, 76), ("A", 1, 100, 57)]  # twice the usual odds, on few frail patients
+    rows += [(name, *row) for name in "BCDE" for row in ((0, 1000, 20), (1, 1000, 400))]
+    table = pd.DataFrame(rows, columns=["unit", "frail", "size", "events"])
+    ranking = er.fit_league(table, best="low", add_rows=True, adjust="frail")
+    flags, own = ranking.flag(worse_than="average"), own_results(ranking)
+    assert by_name(flags)["raw"].idxmin() == "A"
+    assert flags.names == ["A"]
+    assert own.values * own.precision == pytest.approx([133, 420, 420, 420, 420])
+    assert own.outside(0.998).tolist() == [True, False, False, False, False]

@@ -19,7 +19,8 @@ LETTERS = 150  # of names that fit among the points; more go in the margin
 
 def pooling(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
     ax, sizes = sheet.subplots(), standings[str(standings.size)]
-    raw, pooled, count = standings["raw"], standings["estimate"], len(standings)
+    own = "adjusted" if standings.has("adjusted") else "raw"
+    raw, pooled, count = standings[own], standings["estimate"], len(standings)
     centre = standings.fit_as(CentredRanking).centre()
     ax.plot(centre["size"], centre["centre"], color=INK, lw=1.3, zorder=6)
     # A few bars, since a band that narrows with size would pass for a funnel's limits.
@@ -37,13 +38,13 @@ def pooling(sheet: SubFigure, standings: Standings, *, units: object = None) -> 
     scale = _log_if_lopsided(ax, raw, pooled)
     ax.set_ylabel(f"Estimate ({direction(standings)}{scale})")
     _finish(ax, standings, sizes, pooled, named)
-    marks.title(sheet, f"Raw and pooled values by {standings.size}", standings)
+    marks.title(sheet, f"{own.capitalize()} and pooled values by {standings.size}", standings)
     keys = [
         *(
             marks.group_keys(standings.groups)
             or [key("pooled value", marks.BLUE, marker="o", ls="")]
         ),
-        key("raw value", marker="o", ls="", ms=4.5, **{**hollow, "mew": 0.8}),
+        key(f"{own} value", marker="o", ls="", ms=4.5, **{**hollow, "mew": 0.8}),
         key("fitted centre", lw=1.3),
         key("the centre's own 90% interval", GREEN, marker="|", ls="", ms=9, mew=2.5),
     ]
