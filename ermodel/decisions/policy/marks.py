@@ -12,8 +12,9 @@ class Marks:
         self.limits, self.candidates = limits, list(filter(limits.minimum_of.__contains__, order))
         self.position = {unit: at for at, unit in enumerate(self.candidates)}
         self.passed = self.furthest = 0  # how many candidates the walk, and any marking, reached
-        self.work = 0
-        if not self._afresh(limits.empty()):
+        self.work, self.planned, self.marked = 0, limits.empty(), set[int]()
+        self.spare: list[int] = []  # the unmarked candidates that the walk has yet to reach
+        if not self._afresh(self.planned):
             raise ValueError("the minimums cannot be met")
 
     def reach(self, unit: int) -> bool:
