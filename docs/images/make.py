@@ -13,7 +13,7 @@ def funding():
 
 def funnel():
     table = er.simulate_league(sizes=(40, 2000), likelihood="binomial").table
-    return er.fit_league(table, best="low", centre="constant").flag(worse_than=0.15)
+    return er.fit_league(table, best="low", centre="constant").flag(worse_than=0.11)
 
 
 def pooling():
