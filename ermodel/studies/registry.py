@@ -4,6 +4,7 @@ STUDIES = {
     "sites": "how often a survey's winner is the best site, and how well rank intervals cover",
     "centres": "a line, a quadratic, a tested choice or a mixture as a league's centre",
     "spreads": "what a spread that changes with size does to small units",
+    "adjusted": "what adjusting for case mix gains where sicker patients go to better hospitals",
     "calibration": "whether the panel models' posteriors and rank intervals are calibrated",
     "averages": "what the panel model gains over plain averages",
     "planning": "what reviews that are planned in rounds save, and at what risk",
