@@ -74,8 +74,9 @@ class Standardised:
     observed: Floats | None = None
     se: Floats | None = None
     expected: Floats | None = None
-    risks: Risks | None = None
-    level: float = 0.0  # the log odds that `risks` give a case with average columns
+    risks: Risks | None = None  # one for each unit, which stands for all of its cases'
+    mix: Risks | None = None  # a few that stand for those of the whole table
+    level: float = 0.0  # the log odds that the risks give a case with average columns
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,13 +12,14 @@ from scipy.special import expit, logit
 from ermodel.arrays import Floats
 from ermodel.errors import InputError
 from ermodel.families import within
-from ermodel.families.league.risks import ATOMS, EDGE, gauss_rules
+from ermodel.families.league.risks import EDGE, TABLE_ATOMS, gauss_rules
 from ermodel.families.within import Contrasts, Rows
 from ermodel.tables import League, Survey
 from ermodel.tables.covariates import Adjustment, Terms
 from ermodel.tables.league import Cases, Risks, Standardised
 from ermodel.text.wording import option, quoted
 
+ROUGH_TAU = 0.5  # with which to guess where a unit's posterior lies
 PRIOR_SHARE = 0.05  # of a coefficient's precision, beyond which the data hardly fix it
 
 
@@ -59,7 +60,7 @@ def adjusted_survey(survey: Survey) -> tuple[Survey, Adjustment | None]:
 
 
 def _at_risk(league: League, cases: Cases, rows: Rows) -> tuple[Contrasts, Standardised]:
-    """Each case's risk in a typical unit, and those of each unit cut down to a few."""
+    """Each case's risk in a typical unit, and what they come to for each unit."""
     offset = 0.0 if cases.risk is None else logit(cases.risk.clip(EDGE, 1 - EDGE))
     fit = within.binomial(rows, cases.base, offset)
     eta, total = fit.coefficient @ rows.x + offset, cases.base.sum()
@@ -69,10 +70,25 @@ def _at_risk(league: League, cases: Cases, rows: Rows) -> tuple[Contrasts, Stand
     start = logit(events / total) - np.mean(offset)
     (level,) = within.intercepts(whole, eta, cases.base, events, start)
     risk = expit(eta + level).clip(EDGE, 1 - EDGE)
-    atoms, counts = gauss_rules(rows.unit, risk, cases.base, ATOMS)
-    used = np.nonzero(counts > 0)
-    risks = Risks.of(used[0], atoms[used], counts[used])
-    return fit, Standardised(expected=rows.sums(cases.base * risk), risks=risks, level=float(level))
+    mix = gauss_rules(whole.unit, risk, cases.base, TABLE_ATOMS)
+    expected, alike = rows.sums(cases.base * risk), _as_binomials(rows, cases.base, risk)
+    mix_risks = Risks.of(np.zeros(mix[0].size, dtype=np.intp), mix[0][0], mix[1][0])
+    return fit, Standardised(expected=expected, risks=alike, mix=mix_risks, level=float(level))
+
+
+def _as_binomials(rows: Rows, trials: Floats, risk: Floats) -> Risks:
+    """For each unit, cases of one risk whose log likelihood has the slope and curvature of its own.
+
+    They are matched near the unit's posterior. That errs by far less than a hundredth of its SD
+    in all but the smallest units, and makes the fit many times as fast.
+    """
+    events, expected = rows.sums(rows.y), rows.sums(trials * risk)
+    information, eta = rows.sums(trials * risk * (1 - risk)), logit(risk)
+    near = expected + (events - expected) * information / (information + ROUGH_TAU**-2)
+    effect = within.intercepts(rows, eta, trials, near, 0 * near)
+    squares = rows.sums(trials * expit(eta + effect[rows.unit]) ** 2)
+    cases = np.maximum(near**2 / squares, events)
+    return Risks(np.arange(len(cases)), expit(logit(near / cases) - effect), cases)
 
 
 def _weighted(exposure: Floats, fit: Contrasts, rows: Rows) -> Floats:

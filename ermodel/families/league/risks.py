@@ -101,12 +101,13 @@ class AtRisk(Counts):
 
 @dataclass(frozen=True, eq=False)
 class Standardising(AtRisk):
-    """Risks that were fitted here. The effect is then the log odds of a case with average columns.
+    """Risks that were fitted here, with one for each unit. `level` is added to every effect.
 
-    On the user's scale it is the rate that the unit would have among the whole table's cases.
+    On the user's scale an effect is `rate` times the ratio to expected among the table's cases.
     """
 
-    level: float = 0.0  # those log odds under the risks as they stand
+    level: float
+    rate: float
 
     def peak(self, prior: UnitPrior, xp: Any) -> tuple[Peak, Any, Any]:
         level = self.sign * self.level
@@ -114,17 +115,15 @@ class Standardising(AtRisk):
         return peak, turn, offset - level
 
     def natural(self, effects: Floats) -> Floats:
-        return self._rate * super().natural(effects - self.sign * self.level)
+        return self.rate * super().natural(effects - self.sign * self.level)
 
     def own_results(self) -> Floats:
-        return self._rate * super().own_results()
+        return self.rate * self.everyone.ratio(
+            logit(self.events / self.size) - logit(self.risk[:, 0])
+        )
 
     def law(self, parameters: Arrays) -> Any:
         return super().law({"theta": parameters["theta"] - self.sign * self.level})
-
-    @property
-    def _rate(self) -> float:
-        return float(np.average(self.everyone.risk, weights=self.everyone.cases))
 
     def _log_odds_ratio(self, events: Any, expected: Any, size: Any) -> Floats:
         return super()._log_odds_ratio(events, expected, size) + self.sign * self.level

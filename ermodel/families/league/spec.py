@@ -11,7 +11,7 @@ from ermodel.families.league.bayesian import Bayesian
 from ermodel.families.league.empirical import Empirical
 from ermodel.families.league.hierarchy import MIXED, Hierarchy, UnitData
 from ermodel.families.league.likelihoods import Binomial, Likelihood, Normal, Poisson
-from ermodel.families.league.risks import AtRisk, Standardising
+from ermodel.families.league.risks import AtRisk, CaseMix, Standardising
 from ermodel.families.league.tails import TAILS
 from ermodel.families.matrix import SIZE_TERMS
 from ermodel.tables.covariates import Adjustment
@@ -113,9 +113,13 @@ class LeagueSpec:
 
     def _likelihood(self, data: League) -> Likelihood:
         sign = 1 if data.best == "high" else -1
-        data, level = _standardised(data), data.standardised.level if data.standardised else 0.0
-        if data.risks and data.likelihood == "binomial":
-            return replace(Standardising.of(sign, data.observed, data.risks), level=level)
+        own, data, rates = data.standardised, _standardised(data), data.likelihood == "binomial"
+        if own and own.risks and own.mix and (rates or self.risks == "binomial"):
+            mix, each = CaseMix(own.mix.risk, own.mix.cases), (own.risks.risk, own.risks.cases)
+            scale = (own.level, np.average(mix.risk, weights=mix.cases)) if rates else (0.0, 1.0)
+            return Standardising(
+                sign, data.observed, each[0][:, None], each[1][:, None], mix, *scale
+            )
         if data.se is not None:
             return Normal(sign, data.observed, data.se)
         if data.risks and self.risks == "binomial":
