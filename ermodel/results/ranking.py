@@ -18,6 +18,7 @@ from ermodel.families.base import Spec
 from ermodel.ranks.approximations import Approximations
 from ermodel.ranks.curves import rank_probabilities
 from ermodel.ranks.measures import EffectSummary, rank_intervals
+from ermodel.ranks.spans import average_ranks
 from ermodel.ranks.tally import Tally
 from ermodel.results.checks.comparison import compare_rules
 from ermodel.results.checks.joint import joint_ranks
@@ -175,6 +176,9 @@ class Ranking(Result):
             outcome = {**outcome, "converged": np.zeros(len(rows), dtype=bool)}
         outcome = rank_intervals(ranks, self.settings.level) | outcome
         best = self.spec.best(self.data)
+        if "adjust" in self.account.options:
+            raw = self._columns["raw"][rows]
+            outcome = {"rank_unadjusted": average_ranks(raw if best == "high" else -raw)} | outcome
         return ranked_table(self.data.units, rows, self._columns, best, ranks, outcome)
 
     def _lines(self, offer: Offer) -> list[tuple[Contest, "Ranking", Ints]]:

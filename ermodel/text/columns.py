@@ -49,6 +49,8 @@ COLUMNS = {
         "Estimate's 90% interval", MEASURED, "", ("estimate_low", "estimate_high")
     ),
     "raw": Style("Raw value", MEASURED, "what the data show, before any model"),
+    "adjusted": Style("Adjusted value", MEASURED, "the raw value, net of the adjusted columns"),
+    "rank_unadjusted": Style("Unadjusted rank", "{:,.8g}", "the rank of the raw value"),
     "votes": Style("Votes", "{:,}"),
     "size": Style("Size", "{:,.8g}"),
     "effort": Style("Effort", "{:,.8g}"),
@@ -56,7 +58,8 @@ COLUMNS = {
 }
 # Those that the terminal and Jupyter show, which go from the data to the outcome.
 PRINTED = (
-    *("panel", "votes", "size", "effort", "raw", "estimate", "er", "50% ranks", "90% ranks"),
+    *("panel", "votes", "size", "effort", "raw", "rank_unadjusted", "estimate", "er"),
+    *("50% ranks", "90% ranks"),
     *("p_top", "p_bottom", "p_worse", "p_better"),
     *("cost", "group", "chance", "outcome", "draw_order"),
 )

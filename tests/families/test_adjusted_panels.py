@@ -1,5 +1,7 @@
 """Panels with `adjust`."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -72,3 +74,22 @@ def test_the_hash_covers_adjusted_columns_alone():
     assert hashed(votes) == hashed(changed) == hashed(votes.iloc[:, :3])
     assert hashed(votes, adjust="stage") == hashed(votes[::-1], adjust="stage")
     assert hashed(votes, adjust="stage") != hashed(changed, adjust="stage")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sparse", [False, True])
+def test_the_fast_forms_agree_with_the_textbook_model(sparse, textbook, monkeypatch):
+    monkeypatch.setattr("ermodel.families.panel.spec.MOST_DENSE", 0 if sparse else 48)
+    fast = ermodel.fit_panel(call(40), best="high", scale="0-12", adjust="tie", quiet=True)
+    ours, theirs = (fit.table.set_index("proposal").sort_index() for fit in (fast, textbook))
+    assert np.allclose(ours["er"], theirs["er"], atol=0.5)
+    drawn = textbook.idata["posterior"]["coefficient"].to_numpy()
+    assert np.allclose(
+        fast.coefficients.loc["tie"], np.quantile(drawn, [0.5, 0.05, 0.95]), atol=0.04
+    )
+
+
+@pytest.fixture(scope="module")
+def textbook():
+    model = Path(__file__).parents[2] / "models" / "panel_adjusted.py"
+    return ermodel.fit_panel(call(40), best="high", scale="0-12", model=model, quiet=True)
