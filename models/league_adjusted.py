@@ -1,7 +1,7 @@
 """A league that is adjusted for columns of the patient, in textbook form.
 
 Copy this file, name your columns in `COLUMNS`, and give it to `fit_league` as `model`. They must be
-numbers, or yes and no. `rows` has a row for each patient. The centre is constant, with normal tails.
+numbers, or yes and no. `rows` has a row for each patient. The centre is constant and tails normal.
 
 Each unit's means of the columns have coefficients of their own, which leaves the patients' to the
 contrasts within units (Mundlak, 1978). Their effect is part of `theta`, so a unit is pooled towards

@@ -48,7 +48,7 @@ def hospitals():
 @pytest.mark.parametrize(
     ("name", "file", "options", "expected"),
     [
-        ("exam", "exam_intake", {"unit": "school", "estimate": "normexam", "adjust": "standLRT,sex"},
+        ("exam", "exam_intake", {"estimate": "normexam", "adjust": "standLRT,sex"},
          {"standLRT": (0.556, 0.013), "sex[M]": (-0.171, 0.034)}),
         ("contraception", "contraception", {"events": "use", "adjust": "age,urban,livch"},
          {"age": (-0.0265, 0.008), "urban": (0.65, 0.126), "livch[3+]": (1.36, 0.182)}),
@@ -131,17 +131,18 @@ def test_estimates_are_rates_for_all_the_patients(hospitals):
     assert table["rank_unadjusted"].to_dict() == raw.rank().to_dict()
 
 
-def test_no_patient_is_saved_and_the_decision_verifies(hospitals, tmp_path):
-    hospitals.flag(bottom=3).write(tmp_path / "out")
-    loaded = ermodel.load(tmp_path / "out")
+def test_no_patient_is_saved_and_the_hash_covers_every_cell(hospitals, tmp_path):
+    hospitals.save(tmp_path / "fit.nc")
+    loaded = ermodel.load(tmp_path / "fit.nc")
     assert loaded.data.cases is None
     assert len(loaded.data.standardised.risks.risk) == 12
     assert loaded.data.units.amounts.cells.empty
     pd.testing.assert_frame_equal(loaded.coefficients, hospitals.coefficients)
-    assert loaded.flag(bottom=3).names == hospitals.flag(bottom=3).names
-    assert ermodel.verify(tmp_path / "out", KNOWN.table.sample(frac=1, random_state=0)).passed
+    assert loaded.idata["posterior"].equals(hospitals.idata["posterior"])
+    shuffled = KNOWN.table.sample(frac=1, random_state=0)
+    assert read_league(shuffled, **DEATHS, adjust=COLUMNS).sha256() == loaded.data.sha256()
     older = KNOWN.table.assign(age=KNOWN.table["age"] + (KNOWN.table.index == 7))
-    assert not ermodel.verify(tmp_path / "out", older).passed
+    assert read_league(older, **DEATHS, adjust=COLUMNS).sha256() != loaded.data.sha256()
 
 
 def test_strata_give_what_their_patients_give():
