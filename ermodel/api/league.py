@@ -47,6 +47,7 @@ def fit_league(
     Options for reading: unit, estimate, se, lower, upper, confidence, sd, size, events, expected,
     expected_percent, exposure, add_rows, adjust, sheet, where, drop, keep, missing, encoding,
     info.
+    `level` is that of each unit's intervals, 0.9 by default.
     Options for sampling: seed, sampler, chains, draws, tune, max_draws, rhat_threshold, min_ess,
     initial_values, allow_unconverged, quiet.
 

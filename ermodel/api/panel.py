@@ -50,6 +50,7 @@ def fit_panel(
     Options for reading: adjust, proposal, assessor, grade, panel, assessor_columns,
     proposal_columns, assessor_labels, scale, no_vote, repeated_votes, last_vote_by, criteria,
     rounds, sheet, where, drop, keep, missing, encoding, info.
+    `level` is that of each unit's intervals, 0.9 by default.
     Options for sampling: seed, sampler, chains, draws, tune, max_draws, rhat_threshold, min_ess,
     initial_values, allow_unconverged, quiet.
 

@@ -30,6 +30,7 @@ def fit_sites(
 
     Options for reading: site, count, effort, effort_per, absent, visit, adjust, sheet, where,
     drop, keep, missing, encoding, info.
+    `level` is that of each unit's intervals, 0.9 by default.
     Options for sampling: seed, sampler, chains, draws, tune, max_draws, rhat_threshold, min_ess,
     initial_values, allow_unconverged, quiet.
 

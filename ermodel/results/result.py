@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 import pandas as pd
 
 from ermodel.results.anonymity import Twins
-from ermodel.results.standings import Standings
+from ermodel.results.standings import Standings, level_of
 from ermodel.storage.staging import Location, located
 from ermodel.text.notes import Note
 from ermodel.text.terminal import paragraphs, unit_lines
@@ -67,7 +67,7 @@ class Result(ABC):
 
     def summary(self, rows: int | None = None) -> str:
         """The result as text, with the table cut to about `rows` rows."""
-        level = self.standings()[0].level
+        level = level_of(self.standings())
         # The findings come last, where they stay on the screen after a long table.
         return paragraphs(self.background, unit_lines(self.table, rows, level), self.findings)
 

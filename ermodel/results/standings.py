@@ -153,3 +153,8 @@ class Standings:
     def _units(self) -> Units:
         parts = list(self.ranking.data.units.labels) if self.ranking else [self.noun]
         return Units(self.table[parts].reset_index(drop=True))
+
+
+def level_of(parts: list[Standings]) -> float:
+    """That of a result's table, which may have no standings."""
+    return parts[0].level if parts else USUAL

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ermodel.results.result import Result
+from ermodel.results.standings import level_of
 from ermodel.text.cells import rows_to_show, unit_columns
 from ermodel.text.columns import PRINTED
 from ermodel.views.pages.grids import Grid, grid, row_groups
@@ -18,7 +19,7 @@ def display(result: Result) -> str:
         "notebook.html",
         warnings=warnings,
         findings=[line for line in result.findings if line not in warnings],
-        grid=_of_units(table, result.standings()[0].level)
+        grid=_of_units(table, level_of(result.standings()))
         if "rank_q05" in table
         else _first_rows(table),
         background=[line for line in result.background if line not in warnings],
