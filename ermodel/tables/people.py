@@ -9,9 +9,10 @@ from typing import Any
 
 import pandas as pd
 
+from ermodel.errors import InputError
 from ermodel.tables.account import Account
 from ermodel.tables.votes import Votes
-from ermodel.text.wording import fold
+from ermodel.text.wording import fold, option, quote
 
 WITHHELD = "[withheld]"
 WORD = re.compile(r"[^\W_]+")
@@ -35,6 +36,12 @@ class People:
     def anonymous(self, numbers: Mapping[str, str]) -> Votes:
         """The votes with `numbers` for names, and with an account made afresh from them."""
         votes = self._votes
+        for name, column in votes.adjusting.items():
+            if any(_telling(text) & self._words for text in (name, *column.levels)):
+                raise InputError(
+                    f"Column {quote(name)} names an assessor, and so would its coefficients. "
+                    f"Recode it, or leave out {option('anonymise')}."
+                )
         info = votes.units.info if self._known else pd.DataFrame()
         if not info.empty:
             titles = _distinct([self._withheld(str(name)) for name in info])

@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 
 import ermodel
+from ermodel.errors import InputError
 from ermodel.reading import read_votes
+from ermodel.tables.people import People
 
 
 def call(proposals=150, seed=0):
@@ -74,6 +76,13 @@ def test_the_hash_covers_adjusted_columns_alone():
     assert hashed(votes) == hashed(changed) == hashed(votes.iloc[:, :3])
     assert hashed(votes, adjust="stage") == hashed(votes[::-1], adjust="stage")
     assert hashed(votes, adjust="stage") != hashed(changed, adjust="stage")
+
+
+def test_a_column_that_names_assessors_cannot_be_anonymised():
+    votes = call(20).assign(chair=lambda own: np.where(own["tie"] == "yes", "r1", "r2"))
+    read = read_votes(votes, best="high", scale="0-12", adjust="chair")
+    with pytest.raises(InputError, match="names an assessor"):
+        People(read).anonymous(dict.fromkeys(read.assessors, "Assessor"))
 
 
 @pytest.mark.slow

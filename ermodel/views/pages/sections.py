@@ -60,6 +60,8 @@ def centre(fit: Ranking) -> list[Block]:
     if not isinstance(fit, CentredRanking):
         return []
     sentence = "On the scale of the effects, where higher is better; tau is the spread."
+    if fit.coefficient_draws():
+        sentence += " The adjusted columns' rows instead give the change in the outcome itself."
     shown = titled_grid(fit.coefficients.reset_index(names="term"))
     return [Block("The fitted centre and spread", [sentence], grid=shown)]
 

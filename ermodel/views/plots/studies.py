@@ -39,6 +39,13 @@ MAIN: dict[str, tuple[str, dict[str, tuple[str, tuple[str, ...]]]]] = {
             "90% intervals cover, small, %": ("90% intervals cover small units, %", SPREADS),
         },
     ),
+    "adjusted": (
+        "Ranking 50 hospitals, where the sicker patients go to the better ones",
+        {
+            "mean error of the expected rank": ("Mean distance from the true rank", ALL),
+            "90% intervals hold the rank, %": ("90% rank intervals cover, %", ALL),
+        },
+    ),
     "averages": (
         "The panel model against plain averages, funding 25 of 100",
         {
