@@ -64,7 +64,7 @@ def _of_events(data: League, values: Floats, as_poisson: bool) -> Funnel:
         assert data.size is not None
         if known.expected is None:
             return _counted(values, data.size, 1.0, "proportion", "size")
-        rate = known.expected.sum() / data.size.sum()
+        rate = float(known.expected.sum() / data.size.sum())
         return _counted(values, known.expected / rate, risk / rate, "proportion", "size")
     assert known.expected is not None
     if data.is_exposure:
