@@ -76,7 +76,8 @@ def _any_solution(task: Task) -> Bools | Shortage:
     found = maximum_flow(network, 0, proposals + assessors + 1)
     if found.flow_value == task.needs.sum():
         return np.asarray((found.flow[1 : proposals + 1, proposals + 1 : -1] > 0).toarray())
-    reached = breadth_first_order((network - found.flow) > 0, 0, return_predecessors=False)
+    room = ((network - found.flow) > 0).astype(float)
+    reached = breadth_first_order(room, 0, return_predecessors=False)
     short = np.sort(reached[(reached > 0) & (reached <= proposals)]) - 1
     can_give = np.minimum(task.allowed[short].sum(axis=0), task.loads)
     readers = np.flatnonzero(task.allowed[short].any(axis=0))
