@@ -16,6 +16,7 @@ from harness import ERMODEL, describe_machine, race, run, target
 from ermodel.studies.patients import simulate_patients
 
 COLUMNS, PATIENCE = 10, 20  # glmer's default is stopped at this multiple of ermodel's time
+WORSE, BOTTOM = ("--worse-than", "average"), ("--bottom", "10%")
 GLMER = """
 arguments <- commandArgs(TRUE)
 patients <- read.csv(arguments[1], stringsAsFactors = TRUE)
@@ -28,13 +29,12 @@ print(head(as.data.frame(lme4::ranef(fit))))
 
 
 def commands(folder, patients, hospitals):
-    """ermodel's, and glmer's but for its nAGQ."""
+    """ermodel's but for its flags, and glmer's but for its nAGQ."""
     known, path = simulate_patients(hospitals, patients, COLUMNS), Path(folder) / f"{patients}.csv"
     known.table.to_csv(path, index=False, float_format="%g")
     (script := Path(folder) / "glmer.R").write_text(GLMER)
     options = ["--events", "died", "--best", "low", "--adjust", ",".join(known.coefficients)]
-    ours = [*ERMODEL, "league", str(path), *options, "--bottom", str(hospitals // 10)]
-    return ours, ["Rscript", str(script), str(path)]
+    return [*ERMODEL, "league", str(path), *options], ["Rscript", str(script), str(path)]
 
 
 def seconds_within(command, limit):
@@ -50,15 +50,18 @@ def seconds_within(command, limit):
 def main(folder, patients=200_000, hospitals=500):
     ours, glmer = commands(folder, patients, hospitals)
     title = f"{patients:,} patients in {hospitals:,} hospitals"
-    fast, rough = race(title, {"ermodel": ours, "glmer, nAGQ=0": [*glmer, "0"]}).values()
-    ratio = rough.seconds / fast.seconds
-    target(f"no slower than glmer with nAGQ=0, aiming for 2x: {ratio:.1f}x", ratio >= 1)
+    contenders = {" ".join(flags): [*ours, *flags] for flags in (WORSE, BOTTOM)}
+    timings = race(title, contenders | {"glmer, nAGQ=0": [*glmer, "0"]})
+    fast, _, rough = timings.values()
+    for name in contenders:
+        ratio = rough.seconds / timings[name].seconds
+        target(f"{name}: no slower than glmer with nAGQ=0, aiming for 2x: {ratio:.1f}x", ratio >= 1)
 
     slow = seconds_within([*glmer, "1"], PATIENCE * fast.seconds)
     told = "stopped unfinished at that" if slow is None else f"{slow / fast.seconds:.1f}x"
     target(f"at least {PATIENCE}x glmer's default: {told}", slow is None)
 
-    large = run(commands(folder, 10 * patients, hospitals)[0])
+    large = run([*commands(folder, 10 * patients, hospitals)[0], *WORSE])
     print(f"\n{10 * patients:,} patients: {large.seconds:.1f} s, {large.megabytes:.0f} MB")
     target("under 3 GB", large.megabytes < 3000)
     growth = large.seconds / fast.seconds

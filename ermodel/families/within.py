@@ -75,7 +75,7 @@ def poisson(rows: Rows, exposure: Floats) -> Contrasts:
         rate = exposure * np.exp(eta - eta.max())
         share = rate / rows.sums(rate)[rows.unit]
         mean = share * totals[rows.unit]
-        return _Point(rows.y @ np.log(share), mean, share, mean, rows.y - mean)
+        return _Point(float(rows.y @ np.log(share)), mean, share, mean, rows.y - mean)
 
     coefficient, inverse, at = _climb(rows, evaluate)
     means, gaps = rows.centred(at.weights)

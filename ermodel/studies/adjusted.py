@@ -39,7 +39,8 @@ def coefficients(seed: np.random.SeedSequence) -> Scores:
 
 def rankings(seed: np.random.SeedSequence) -> Scores:
     known, rng = simulate_patients(seed=seed), beside(seed)
-    league, scores = _read(known), {}
+    league = _read(known)
+    scores: Scores = {}
     (terms, plain), names = _plain_regression(league), league.units.names
     assert league.cases
     risks = {"unit": np.array(names)[terms.unit], "events": league.cases.outcome}
