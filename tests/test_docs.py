@@ -78,6 +78,7 @@ def name_of(path):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(text_of(p))], ids=name_of)
+@pytest.mark.slow
 def test_the_examples_of_a_page_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     if page.name not in ("README.md", "plots.md"):

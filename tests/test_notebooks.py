@@ -29,6 +29,7 @@ def pictures(notebook):
 
 
 @each_notebook
+@pytest.mark.slow
 def test_a_notebook_runs_without_a_warning(path, tmp_path):
     fresh = execute(path, tmp_path)
     assert complaints(fresh) == []

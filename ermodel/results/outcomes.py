@@ -57,6 +57,10 @@ def _of_events(data: League, values: Floats, as_poisson: bool) -> Funnel:
     known = data.standardised or data
     binomial = data.likelihood == "binomial"
     risk = 0.0
+    if known.expected is not None and data.adjustment and not data.adjustment.between:
+        # Limits are for counts, so the point is events over expected, and not a ratio of odds.
+        out_of = data.size if binomial and data.size is not None else known.expected
+        values = data.observed / known.expected * known.expected.sum() / out_of.sum()
     if known.risks and (binomial or not as_poisson):
         # The risk at which equal cases would give the table's events their mean and variance.
         risk = float(np.average(known.risks.risk, weights=known.risks.cases * known.risks.risk))

@@ -76,8 +76,11 @@ class Envelope:
         return np.asarray(height[:, None] - (self.degrees + points.shape[1]) / 2 * fall)
 
 
-def fit_envelope(density: LogDensity, size: int, rng: np.random.Generator) -> Envelope:
-    """Start from the peaks and their curvature, then match the moments of weighted draws."""
+def fit_envelope(density: LogDensity, size: int, rng: np.random.Generator, dear: bool) -> Envelope:
+    """Start from the peaks and their curvature, then match the moments of weighted draws.
+
+    Where the density is `dear`, a rougher fit is accepted.
+    """
     first = _mode(density, np.zeros(size))
     widths = _widths(density, first)
     others = [_mode(density, start) for start in _other_slopes(density, first, widths)]
@@ -91,7 +94,7 @@ def fit_envelope(density: LogDensity, size: int, rng: np.random.Generator) -> En
     wide = Envelope(envelope.shares, envelope.centres, 1.5 * envelope.roots)
     points, weights = _weighted(density, wide, 2 * ADAPTATION_DRAWS * (size + 1), rng)
     usual = weights * np.exp(wide.log_density(points) - envelope.log_density(points))
-    if usual.max() < EVEN_ENOUGH * np.average(usual, weights=weights):
+    if usual.max() < (3 if dear else 1) * EVEN_ENOUGH * np.average(usual, weights=weights):
         return envelope
     return _refined(density, _sliced(envelope, points, weights), rng)
 

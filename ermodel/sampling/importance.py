@@ -26,8 +26,8 @@ def fixed_rng(*stream: int) -> np.random.Generator:
 class Importance:
     """A PyMC model's density, with an envelope that is fitted to it."""
 
-    def __init__(self, model: Callable[[], Any], batch: int) -> None:
-        self._model, self._batch = model, batch
+    def __init__(self, model: Callable[[], Any], batch: int, dear: bool = False) -> None:
+        self._model, self._batch, self._dear = model, batch, dear
 
     @cached_property
     def density(self) -> "Density":
@@ -38,7 +38,7 @@ class Importance:
     @cached_property
     def envelope(self) -> Envelope:
         with serial_blas():
-            return fit_envelope(self.density, self.density.size, fixed_rng())
+            return fit_envelope(self.density, self.density.size, fixed_rng(), self._dear)
 
     def even_points(
         self, count: int, rngs: list[np.random.Generator], mirrored: bool = False

@@ -15,6 +15,7 @@ from ermodel.sampling.sampler import Sampler
 from ermodel.sampling.settings import Settings
 from ermodel.sampling.stream import Independent, Stream, Weighted
 
+MANY_UNITS = 200  # beyond which a league's density is most of its cost
 REASONS = {
     "direct": "the method needs no Markov chain",
     "metropolis": "only a few parameters are left once the effects are integrated out",
@@ -78,4 +79,5 @@ class Plan:
 
     @cached_property
     def _importance(self) -> Importance:
-        return Importance(lambda: self.model.pymc, self.model.batch)
+        dear = not self.model.jointly_normal and self.model.work > MANY_UNITS
+        return Importance(lambda: self.model.pymc, self.model.batch, dear)

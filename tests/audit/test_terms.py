@@ -41,6 +41,7 @@ def office(tmp_path_factory):
     return root
 
 
+@pytest.mark.slow
 def test_the_record_holds_the_terms_and_verify_checks_all_of_it(office, capsys):
     sha256 = hashlib.sha256(TERMS.encode()).hexdigest()
     assert run(["terms", str(office / "terms.toml")]) == 0

@@ -138,6 +138,7 @@ def test_a_chance_edited_along_with_its_hash_fails_the_records_own_arithmetic(fo
         draw(folder, SEED)
 
 
+@pytest.mark.slow
 def test_a_folder_made_afresh_fails_only_against_what_was_published(folder, tmp_path, monkeypatch):
     skip_reports(monkeypatch)
     published = verify(folder).record_hash
@@ -184,6 +185,7 @@ def test_costs_in_a_table_of_their_own_are_checked_when_it_is_given(folder):
 
 
 @pytest.mark.parametrize("separate", [True, False])
+@pytest.mark.slow
 def test_panels_verify_together_and_one_at_a_time(tmp_path, monkeypatch, separate):
     skip_reports(monkeypatch)
     decision = panels(separate).fund({"A": 3}, budget={"B": 9e5}, cost="amount", withdraw="B/2")

@@ -15,6 +15,7 @@ def panel(tmp_path, capsys):
     return lambda line: (run(command + shlex.split(line)), *capsys.readouterr())
 
 
+@pytest.mark.slow
 def test_checks_print_below_the_decision_in_the_order_given(panel):
     checks = "--check design --check influence --leave-out A2 --check assessors --check design"
     status, out, _ = panel(f"--fund 5 --withdraw P03 {checks}")

@@ -42,6 +42,7 @@ def test_a_call_goes_from_votes_to_an_appeal(ermodel, tmp_path):
     assert "The data in votes.csv have changed" in out
 
 
+@pytest.mark.slow
 def test_decide_tries_other_terms_without_fitting(ermodel, monkeypatch):
     call().save("call.nc")
     monkeypatch.delattr("ermodel.sampling.posterior.converge")
@@ -122,6 +123,7 @@ def test_bad_usage_gets_one_message(ermodel, line, message):
     assert message in err
 
 
+@pytest.mark.slow
 def test_an_unconverged_fit_is_saved_but_decides_only_if_the_user_insists(ermodel, tmp_path):
     assert ermodel("panel --example --max-draws 20 --out fit")[0] == 3
     assert ermodel("decide fit --fund 5 --out no")[0] == 3

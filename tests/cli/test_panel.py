@@ -25,6 +25,7 @@ def votes(tmp_path):
     return str(tmp_path / "votes.csv")
 
 
+@pytest.mark.slow
 def test_csv_is_the_table_of_the_api_alone(votes, capsys):
     assert run(["panel", votes, "--best", "high", "--fund", "4", "--csv"]) == 0
     printed = capsys.readouterr()
@@ -35,6 +36,7 @@ def test_csv_is_the_table_of_the_api_alone(votes, capsys):
     assert "high is best" in printed.err
 
 
+@pytest.mark.slow
 def test_any_seed_gives_the_same_bytes_and_no_library_speaks():
     def output(hash_seed, *options):
         arguments = [*COMMAND, "panel", "--example", "--fund", "30%", "--csv", "--quiet", *options]
@@ -94,6 +96,7 @@ def test_help_loads_no_heavy_library():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.slow
 def test_long_work_shows_a_bar_and_ctrl_c_stops_it_cleanly():
     endless = ["--min-ess", "1e12", "--max-draws", "100000000"]
     terminal, inside = os.openpty()

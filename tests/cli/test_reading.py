@@ -30,6 +30,7 @@ def test_options_have_the_names_of_the_api(line, options):
     assert given == options
 
 
+@pytest.mark.slow
 def test_a_record_verifies_against_votes_that_needed_options(tmp_path):
     path = tmp_path / "form.csv"
     rows = ["when,judge,T1,T2,T3", "1,Šárka,1,2,x", "2,Bo,5,3,1", "3,Šárka,5,2,x"]

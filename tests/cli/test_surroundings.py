@@ -60,6 +60,7 @@ def test_a_fault_in_the_program_is_no_mismatch(monkeypatch, capsys):
 
 
 @pytest.mark.parametrize("sampler", ["auto", pytest.param("nuts", marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_it_needs_neither_a_home_nor_double_precision_by_default(tmp_path, sampler):
     (home := tmp_path / "home").touch()  # not even root can write inside a file
     votes().to_csv(tmp_path / "votes.csv", index=False)

@@ -74,6 +74,7 @@ def test_when_every_grade_is_the_same_all_have_the_same_chance(rule):
     assert list(table["chance"]) == pytest.approx([0.4] * 5)
 
 
+@pytest.mark.slow
 def test_identical_proposals_on_both_sides_of_the_line_share_group_and_chance():
     ranking = graded(a=[6, 6, 6], b=[4, 4, 3], c=[3, 4, 4], d=[4, 3, 4], e=[1, 1, 1])
     for options in ({}, {"on": "effect"}, {"rule": "merit"}):

@@ -169,6 +169,7 @@ def test_akaike_weights_of_counts_come_from_the_maximised_marginal_likelihood():
     assert weights["quadratic"] == pytest.approx(expit((line - curve) / 2), abs=0.002)
 
 
+@pytest.mark.slow
 def test_the_mixture_draws_each_centre_by_its_weight():
     mixture = schools(centre="mixture")
     weights = mixture.akaike_weights
@@ -187,6 +188,7 @@ def test_the_centre_and_a_widening_spread_are_recovered():
         assert abs(found.value[name] - truth) < 3.5 * error
 
 
+@pytest.mark.slow
 def test_splitting_rows_between_quadrature_rules_changes_nothing(monkeypatch):
     table = simulate_league(60, sizes=(5, 50_000), likelihood="binomial").table
     weights = []

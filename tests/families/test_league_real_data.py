@@ -60,6 +60,7 @@ def test_bristol_alone_is_flagged_and_a_curve_would_hide_it(shared):
         (fit_sites, "fishing", {"count": "totabund", "effort": "sweptarea"}),
     ],
 )
+@pytest.mark.slow
 def test_awkward_tables_converge_on_default_settings(shared, fit, file, options):
     diagnostics = fit(shared / "data" / f"{file}.csv", **options).diagnostics
     assert diagnostics.converged

@@ -32,6 +32,7 @@ def test_both_peaks_of_the_spread_get_their_weight(far):
     assert wide == pytest.approx(exact[taus > 0.2].sum() / exact.sum(), abs=0.04)
 
 
+@pytest.mark.slow
 def test_a_lone_tiny_hospital_is_pooled_and_not_flagged():
     rng = np.random.default_rng(0)
     size = rng.integers(200, 2000, 59)
@@ -42,6 +43,7 @@ def test_a_lone_tiny_hospital_is_pooled_and_not_flagged():
     assert flags.table.set_index("unit").loc["h59", "estimate"] < 0.08
 
 
+@pytest.mark.slow
 def test_an_estimate_lies_within_its_interval():
     table = fit(events=np.zeros(12, dtype=int), size=np.geomspace(1, 1e6, 12).round()).table
     assert table["estimate"].between(table["estimate_low"], table["estimate_high"]).all()
@@ -51,6 +53,7 @@ def flagged(table, **end):
     return er.fit_league(table, best="low").flag(**end, cap=1)
 
 
+@pytest.mark.slow
 def test_a_small_unlucky_hospital_among_equal_ones_is_not_flagged():
     table = league_traps.common_events(np.random.default_rng(0))
     table.loc[:3, "events"] = [5, 6, 4, 7]
@@ -67,6 +70,7 @@ def test_one_large_bad_hospital_is_flagged_alone():
     assert not flags.table["rests_on_size"].any()
 
 
+@pytest.mark.slow
 def test_a_gross_outlier_is_flagged_and_keeps_its_estimate():
     flags = flagged(league_traps.gross_outlier(np.random.default_rng(0)), bottom=5)
     assert flags.names == ["H150"]
@@ -81,6 +85,7 @@ def test_withheld_counts_make_the_centre_constant():
     assert f"because {table['events'].isna().sum()} of the 70 units have no usable" in str(flags)
 
 
+@pytest.mark.slow
 def test_rare_events_flag_nobody_at_either_end():
     events = np.zeros(32, dtype=int)
     events[[1, 9, 20, 20, 27, 30]] = 1, 1, 2, 2, 1, 1
@@ -147,6 +152,7 @@ def test_one_event_is_never_enough_for_a_flag():
     assert set(ranking.flag(top=6, cap=1).names) == {"u02", "u03"}
 
 
+@pytest.mark.slow
 def test_the_same_risk_for_every_patient_changes_nothing():
     rows = patient_rows(np.arange(20, 80, 5), spread=0.4, mean=-0.66, sd=0)
     plain = er.fit_league(rows.drop(columns="expected"), best="low")
@@ -163,6 +169,7 @@ def test_the_same_risk_for_every_patient_changes_nothing():
     assert er.fit_league(rows, best="low", risks="poisson").rankability < 0.7 * plain.rankability
 
 
+@pytest.mark.slow
 def test_risks_rounded_to_nothing_or_to_certainty_give_a_sound_fit():
     rows = patient_rows(np.arange(2, 40, 4), spread=0.3, sd=3).round(1)
     rows.loc[[0, 1, 5, 6], ["events", "expected"]] = [[1, 0], [0, 1], [1, 1], [0, 0]]

@@ -36,6 +36,7 @@ def test_reflected_grades_with_the_other_end_best_give_the_same_decision(call):
 
 
 @pytest.mark.parametrize("likelihood", ["normal", "ordinal"])
+@pytest.mark.slow
 def test_a_scale_ten_times_as_large_gives_the_same_decision(call, likelihood):
     published = {"likelihood": likelihood, "leniency": "fixed"}
     one = fit(call, scale="1-9", **published)

@@ -22,6 +22,7 @@ def simple(votes):
     return model
 
 
+@pytest.mark.slow
 def test_a_function_is_ranked_extended_and_decided_like_any_model(tmp_path):
     ranking = er.fit_panel(VOTES, best="low", model=simple, draws=40)
     upward = (7 - VOTES["grade"]).groupby(VOTES["proposal"])

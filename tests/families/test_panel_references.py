@@ -45,6 +45,7 @@ def test_the_default_model_gives_the_published_groups(shared, name):
 
 
 @pytest.mark.parametrize("name", ["mock_p1", "snsf_one", "snsf_two", "snsf_three", "snsf_four"])
+@pytest.mark.slow
 def test_the_groups_are_the_same_over_twenty_seeds(shared, name):
     expected = reference(shared, name)
     assert expected["margin"].min() >= CLEAR
@@ -63,6 +64,7 @@ def test_the_groups_are_the_same_over_twenty_seeds(shared, name):
         ("mock_pooled", "learned", {"leniency": "learned"}),
     ],
 )
+@pytest.mark.slow
 def test_a_variant_meets_the_reference(shared, name, variant, options):
     ranking, _ = fit(shared, name, **options)
     expected = reference(shared, f"{name}_{variant}")

@@ -30,6 +30,7 @@ def assert_agree(one, other, spreads=()):
 
 
 @pytest.mark.filterwarnings("ignore:Estimated shape parameter of Pareto")
+@pytest.mark.slow
 def test_the_fast_path_nuts_and_the_textbook_model_agree():
     fast = er.fit_panel(votes(), **PUBLISHED)
     nuts = er.fit_panel(votes(), **PUBLISHED, sampler="nuts", initial_values={"s": 2.5})
@@ -45,6 +46,7 @@ def test_the_fast_path_nuts_and_the_textbook_model_agree():
     assert float(predicted[0].std()) == pytest.approx(float(predicted[1].std()), rel=0.03)
 
 
+@pytest.mark.slow
 def test_both_ordinal_forms_agree_with_the_textbook_model():
     grid = er.fit_panel(votes(), **PUBLISHED, likelihood="ordinal")
     nuts = er.fit_panel(votes(), **PUBLISHED, likelihood="ordinal", sampler="nuts")
@@ -54,6 +56,7 @@ def test_both_ordinal_forms_agree_with_the_textbook_model():
     assert_agree(grid, textbook, ["tau_proposal"])
 
 
+@pytest.mark.slow
 def test_heterogeneous_residuals_agree_with_the_textbook_model():
     table = votes(whole_grades=False).assign(grade=lambda t: t["grade"].clip(1, 6))
     options = {"best": "high", "scale": "1-6"}
@@ -62,12 +65,14 @@ def test_heterogeneous_residuals_agree_with_the_textbook_model():
     assert_agree(ours, textbook, ["tau_proposal", "tau_omega"])
 
 
+@pytest.mark.slow
 def test_the_default_agrees_with_the_textbook_model():
     ours = er.fit_panel(votes(), best="high")
     textbook = er.fit_panel(votes(), best="high", model=TEXTBOOK / "panel_learned.py")
     assert_agree(ours, textbook, ["tau_proposal", "tau_assessor", "sigma"])
 
 
+@pytest.mark.slow
 def test_repeated_votes_agree_with_the_textbook_model():
     again = votes().sample(30, random_state=0)
     again["grade"] = (again["grade"] + np.resize([0, 1, 0, -1], 30)).clip(1, 6)

@@ -89,6 +89,7 @@ def test_an_odd_half_grade_does_not_change_the_step():
     assert usual_step(grades / 2) == 0.5
 
 
+@pytest.mark.slow
 def test_heterogeneous_residuals_do_not_take_unanimous_grades_as_exact():
     grades = {f"p{i}": [2 + i % 4] * 3 for i in range(16)}
     grades |= {"split": [4, 4, 5], "low": [2, 3, 3], "high": [5, 6, 5]}
@@ -186,6 +187,7 @@ def upside_down(**options):
     return call.replace({"assessor": {"A2": "Quennell", "A02": "Quennell"}})
 
 
+@pytest.mark.slow
 def test_a_reversed_scale_is_named_with_what_leaving_it_out_would_change(tmp_path, monkeypatch):
     ranking = fit(upside_down())
     decision = ranking.fund(6)
@@ -207,6 +209,7 @@ def test_a_reversed_scale_is_named_with_what_leaving_it_out_would_change(tmp_pat
             assert ("looks reversed" in page, "Quennell" in page) == (True, not anonymise)
 
 
+@pytest.mark.slow
 def test_only_the_panel_of_a_reversed_assessor_hears_of_it():
     table = pd.concat(
         [
@@ -254,6 +257,7 @@ def test_the_draws_point_the_way_of_the_grades_where_low_is_best(variant):
     assert (np.diff(posterior.get("cut_points", [0, 1])) > 0).all()
 
 
+@pytest.mark.slow
 def test_a_call_dealt_out_by_quality_says_so_and_an_ordinary_one_does_not():
     for scenario, warned in (
         ("reviewers assigned wholly by quality", True),

@@ -58,6 +58,7 @@ def test_the_likelihood_of_visits_is_the_textbook_models(tails):
     assert np.ptp(gaps) < 2e-3
 
 
+@pytest.mark.slow
 def test_scatter_between_visits_does_not_pass_for_precision():
     simulated = simulate_survey(80, sd=0.3, rate=30, scatter=0.7, by_visit=True)
     totals = simulated.table.groupby("site", as_index=False)["count"].agg(["sum", "size"])
@@ -72,6 +73,7 @@ def test_scatter_between_visits_does_not_pass_for_precision():
     assert coverage(fit_sites(totals, count="sum", effort="size")) < 0.55
 
 
+@pytest.mark.slow
 def test_visits_with_no_extra_scatter_rank_as_their_totals_do():
     visits, totals = (
         by_label(fit_sites(simulate_survey(20, sd=0.4, by_visit=by_visit).table))

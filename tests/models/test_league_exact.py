@@ -33,6 +33,7 @@ def chances_of_the_two_highest(events, exposure):
     return chances / total
 
 
+@pytest.mark.slow
 def test_the_chances_of_a_flag_are_those_of_brute_force():
     events, exposure = np.array([2, 9, 30, 14, 61, 20, 5]), np.array([3.0, 5, 20, 25, 60, 45, 4])
     flags = er.fit_league(league(events=events, exposure=exposure), best="low").flag(bottom=2)

@@ -167,6 +167,7 @@ def test_an_ineligible_proposal_is_neither_accepted_nor_reviewed_again(votes, ra
         assert plan.table["p_top"].sum() == pytest.approx(15, abs=0.1)
 
 
+@pytest.mark.slow
 def test_a_declared_conflict_is_never_suggested_even_from_a_saved_fit(tmp_path):
     votes = er.simulate_call(8, 5, 5).table.astype({"grade": object})
     votes.loc[votes["assessor"] == "A5", "grade"] = ["COI"] * 7 + [4]
@@ -240,6 +241,7 @@ def test_an_anonymous_report_of_a_plan_names_nobody(ranking, tmp_path):
         assert "<table" in plan._repr_html_()
 
 
+@pytest.mark.slow
 def test_the_commands_run_a_call_in_rounds(call, tmp_path, monkeypatch, capsys):
     def command(line):
         status = run(line.split())

@@ -50,6 +50,7 @@ def counted(effects, ranks):
 
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(arrays(float, array_shapes(min_dims=2, max_dims=2, min_side=4), elements=st.integers(-3, 3)))
+@pytest.mark.slow
 def test_every_measure_matches_its_definition_with_ties_in_the_draws(effects):
     units = effects.shape[1]
     found, cumulative = table(effects), counted(effects, range(1, units + 1))

@@ -124,6 +124,7 @@ def spliced(data, content):
 
 @seeded
 @given(case=CASES, data=st.data())
+@pytest.mark.slow
 def test_damaged_cells_in_a_file(write, case, data):
     text, read, options = case
     separator = data.draw(st.sampled_from(",;\t"))

@@ -90,6 +90,7 @@ def test_input_beyond_a_limit_is_refused_in_little_memory(write, workbook, long_
 
 
 @linux
+@pytest.mark.slow
 def test_two_million_votes_on_many_proposals_are_read_in_a_gigabyte(write):
     rows = (f"P{i // 10},R{i % 997},{i % 6 + 1}\n" for i in range(2_000_000))
     path = write("proposal,assessor,grade\n" + "".join(rows))

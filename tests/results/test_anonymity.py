@@ -53,6 +53,7 @@ def named_in(folder):
     return {name: words for name, words in found.items() if words}
 
 
+@pytest.mark.slow
 def test_no_file_but_the_fit_names_an_assessor(ranking, source, tmp_path):
     decision = ranking.fund(3)
     decision.write(out := tmp_path / "out", anonymise=True)

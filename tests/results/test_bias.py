@@ -47,6 +47,7 @@ def test_a_gap_between_applicants_is_found_and_is_not_called_proof():
     assert audit.changes is None
 
 
+@pytest.mark.slow
 def test_a_favour_within_proposals_is_found_with_whom_adjusting_would_move():
     before = biased().table
     audit = biased().bias(by="tie", places="30%")
@@ -72,6 +73,7 @@ def test_a_tie_that_only_goes_with_quality_raises_no_more_alarms_than_the_level(
     assert binomtest(alarms, 12, 0.2, alternative="greater").pvalue > 0.01
 
 
+@pytest.mark.slow
 def test_separate_panels_are_audited_together():
     ranking = call(2, separate_panels=True)
     table = ranking.bias("career", "34%", eligible="ethics=yes").table.set_index("value")

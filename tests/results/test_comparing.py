@@ -56,6 +56,7 @@ def test_chances_against_a_benchmark_agree_with_the_chains(target):
     assert table.loc["G", "p_worse"] == table.loc["H", "p_worse"]
 
 
+@pytest.mark.slow
 def test_no_figure_depends_on_the_seed():
     one, other = hospitals(), hospitals(2)
     for ask in (lambda r: r.flag(worse_than="average").table, lambda r: r.compare().table):
@@ -96,6 +97,7 @@ def test_a_wrong_benchmark_is_refused(options, message):
         hospitals().flag(**options)
 
 
+@pytest.mark.slow
 def test_the_command_decides_compares_and_verifies(tmp_path, monkeypatch, capsys):
     skip_reports(monkeypatch)
     fit, out = str(tmp_path / "fit.nc"), tmp_path / "out"

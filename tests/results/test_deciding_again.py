@@ -16,6 +16,7 @@ def aside(decision):
     return decision.withdrawn, decision.prefunded
 
 
+@pytest.mark.slow
 def test_those_set_aside_stay_so_until_they_are_reinstated(tmp_path):
     first = call().fund(5, withdraw=["P01", "P03"], prefunded="P02")
     first.write("first")
@@ -40,6 +41,7 @@ def test_a_folder_without_funding_passes_them_on(step):
 
 
 @pytest.mark.parametrize("separate", [False, True])
+@pytest.mark.slow
 def test_each_panel_keeps_its_own(separate):
     places = {"A": 3, "B": 3}
     panels(separate).fund(places, withdraw="A/1", prefunded="B/2", cap=1).write("first")

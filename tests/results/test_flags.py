@@ -59,6 +59,7 @@ def test_a_unit_undecided_at_the_cap_is_marked_and_not_flagged():
     assert "2 units still too close to call" in flags.summary()
 
 
+@pytest.mark.slow
 def test_flags_do_not_depend_on_the_seed():
     names = [sorted(schools(seed=seed).flag(bottom=8).names) for seed in (1, 2, 3)]
     assert names[0]

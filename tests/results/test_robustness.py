@@ -65,6 +65,7 @@ def test_a_proposal_left_without_votes_is_unranked_and_the_places_stay():
     assert moves(swing().influence(7, leave_out="v2")) == {("v2", "solo", "unranked")}
 
 
+@pytest.mark.slow
 def test_the_assessor_who_swings_a_decision_is_found():
     found = swing().influence(2, withdraw="solo")
     assert {("v2", "b", "rejected"), ("v2", "c", "funded")} <= moves(found)
@@ -77,6 +78,7 @@ def test_the_rule_probability_reports_only_notable_changes_of_chance():
     assert ((table["new_chance"] - table["chance"]).abs() >= 0.1).all()
 
 
+@pytest.mark.slow
 def test_numerical_error_is_never_a_change(monkeypatch):
     """The same model again, with another seed and too low a cap to settle."""
     monkeypatch.setattr("ermodel.checks.alternatives.FACTORS", {"wider": 1.0})
@@ -117,6 +119,7 @@ def test_too_many_assessors_and_unknown_names_are_refused():
 
 
 @pytest.mark.parametrize("separate", [True, False])
+@pytest.mark.slow
 def test_panels_keep_their_own_lines(separate, monkeypatch):
     options = {"best": "high", "separate_panels": separate, "quiet": True}
     offer = {"places": {"A": 3, "B": 4}, "withdraw": "B/1", "cap": 1}
@@ -145,6 +148,7 @@ def test_each_variant_changes_one_thing():
     assert varied(PanelSpec(), "wider", votes).priors.sigma == pytest.approx(4 * votes.grade.std())
 
 
+@pytest.mark.slow
 def test_sensitivity_is_what_the_other_model_would_decide():
     published = {"best": "high", "leniency": "fixed", "quiet": True}
     ranking = fit_panel(swing_votes(), **published)

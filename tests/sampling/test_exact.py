@@ -46,6 +46,7 @@ def sparse(monkeypatch):
     [call(20, 9, 9), call(15, 5, 3, quality=0), call(30, 60, 3)],
     ids=["dense", "no signal", "sparse"],
 )
+@pytest.mark.slow
 def test_expected_ranks_and_chances_are_those_of_brute_force(votes):
     ranking = fit(votes)
     exact = Exact(votes, ranking.spec.bounds(ranking.data), points=20)
@@ -108,6 +109,7 @@ def test_kept_gaps_are_ranked_in_both_forms(request):
 
 
 @pytest.mark.parametrize("votes", [call(20, 9, 9), call(60, 90, 3, 0.2)], ids=["dense", "sparse"])
+@pytest.mark.slow
 def test_the_seed_changes_no_figure(votes):
     one, other = (fit(votes, seed=seed, chains=chains) for seed, chains in ((1, 4), (2, 2)))
     pd.testing.assert_frame_equal(one.table, other.table, check_exact=True)
@@ -116,6 +118,7 @@ def test_the_seed_changes_no_figure(votes):
         pd.testing.assert_frame_equal(*tables, check_exact=True)
 
 
+@pytest.mark.slow
 def test_a_large_call_has_the_right_quantiles_and_expected_ranks(monkeypatch):
     ranking = fit(call(800, 400, 3))
     table, stream = (

@@ -13,7 +13,8 @@ VOTES = er.simulate_call(12, 5, 4).table
 
 
 def fit(**options):
-    return er.fit_panel(VOTES, best="high", leniency="fixed", **options)
+    published = {} if "model" in options else {"leniency": "fixed"}
+    return er.fit_panel(VOTES, best="high", **published, **options)
 
 
 def test_an_extension_keeps_the_earlier_draws_and_records_each_round():

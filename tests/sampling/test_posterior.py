@@ -42,6 +42,7 @@ def test_even_points_integrate_a_bent_ridge():
     assert np.average(values["y"], weights=weights) == pytest.approx(0.5, abs=0.01)
 
 
+@pytest.mark.slow
 def test_decisions_change_neither_the_ranking_nor_each_other():
     one, other = (er.fit_panel(VOTES, best="high") for _ in range(2))
     forward = [one.fund(places).table for places in range(2, 8)]

@@ -156,6 +156,7 @@ for room in (0, 3_000, 12_000, 25_000):
 
 
 @POSIX
+@pytest.mark.slow
 def test_a_disk_that_fills_while_the_fit_is_written_gets_a_message(ranking, tmp_path):
     ranking.save(fit := tmp_path / "fit.nc")
     before, done = fit.read_bytes(), python(FULL_DISK, fit)

@@ -11,6 +11,7 @@ def mean_scores(readers, leniency_sd, replicates):
     return pd.DataFrame([wrongly_funded(seed, readers, leniency_sd) for seed in seeds]).mean()
 
 
+@pytest.mark.slow
 def test_the_model_gains_where_assessors_differ_and_overlap_in_part():
     scores = mean_scores("3 of 30", 1.0, 3)
     for model in ("default model", "published model"):
@@ -23,6 +24,7 @@ def test_the_model_gains_nothing_where_everybody_reads_everything():
     assert scores["default model", "fewer than averages"] == pytest.approx(0)
 
 
+@pytest.mark.slow
 def test_the_model_gains_nothing_on_real_votes_from_assessors_who_agree(shared):
     """Two votes a proposal predict the others as well by their average as by the model."""
     votes = pd.read_csv(shared / "data" / "snsf_mint_2020.csv")

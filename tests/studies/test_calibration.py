@@ -20,6 +20,7 @@ ALARM = 0.001  # for each of a dozen tests
         pytest.param("published", 15, 2, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_a_slice_of_the_study_is_calibrated(monkeypatch, model, tests, arms):
     wanted = {"model": model, "likelihood": "normal"}
     normal = [arm for arm in calibration.STUDY.arms if wanted.items() <= arm.scenario.items()]
@@ -32,6 +33,7 @@ def test_a_slice_of_the_study_is_calibrated(monkeypatch, model, tests, arms):
     assert list((shares["mean"] - stated).abs() < 4 * shares["mcse"]) == [True] * 2 * arms
 
 
+@pytest.mark.slow
 def test_a_slice_of_the_ordinal_study_covers_the_true_ranks():
     """Ordinal fits are dear, so this catches only gross faults."""
     seeds = np.random.SeedSequence(0).spawn(4)
@@ -43,6 +45,7 @@ def test_a_slice_of_the_ordinal_study_covers_the_true_ranks():
     assert scores["90% ranks", "covers, ends in part, %"] == pytest.approx(90, abs=12)
 
 
+@pytest.mark.slow
 def test_a_fit_with_the_wrong_priors_fails():
     rng, tenths = np.random.default_rng(0), np.zeros(10)
     for _ in range(12):

@@ -69,6 +69,7 @@ def test_the_sites_study_reproduces_the_reference(monkeypatch):
     assert errors_from(SITES, SDS, table).abs().max(skipna=False) < 4
 
 
+@pytest.mark.slow
 def test_the_centres_study_reproduces_the_reference():
     table = run_study("centres", replicates=150, workers=1).table
     assert errors_from(CENTRES, SHAPES, table).abs().max(skipna=False) < 4
@@ -79,6 +80,7 @@ def test_posterior_rank_intervals_cover_the_truth():
     assert scores["posterior", "90% rank intervals cover, %"].mean() == pytest.approx(92, abs=5)
 
 
+@pytest.mark.slow
 def test_a_changing_spread_mends_the_intervals_of_small_units(monkeypatch):
     only(monkeypatch, spreads, lambda arm: arm.scenario == {"shape": "level", "widening": 2})
     table = run_study("spreads", replicates=25, workers=1).table.set_index(["method", "measure"])
@@ -95,6 +97,7 @@ def alone():
     return run_study("centres", replicates=3, workers=1).table
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_the_workers(alone):
     pd.testing.assert_frame_equal(run_study("centres", replicates=3, workers=2).table, alone)
     with ThreadPoolExecutor(3) as threads:

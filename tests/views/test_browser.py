@@ -86,6 +86,7 @@ def test_labels_appear_as_typed(page, report):
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 10
 
 
+@pytest.mark.slow
 def test_nothing_overflows_a_phone_or_is_cut_off_in_print(page):
     page.set_viewport_size({"width": 360, "height": 640})
     assert page.evaluate("document.documentElement.scrollWidth") == 360

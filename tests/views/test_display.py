@@ -35,6 +35,7 @@ def test_labels_are_neither_markup_nor_mathematics():
     assert all(label in words(page) for label in AWKWARD)
 
 
+@pytest.mark.slow
 def test_other_results_show_their_own_columns():
     assert "mean_grade" in calls.panels(separate=True).assessors()._repr_html_()
     assert "Panel B: 3 places" in calls.panels(separate=True).fund("30%")._repr_html_()
@@ -65,6 +66,7 @@ def test_decimals_suit_the_values(values, shown):
     assert cells(column, number_format(column)) == shown
 
 
+@pytest.mark.slow
 def test_a_notebook_shows_a_table_and_one_picture_without_pyplot(monkeypatch):
     nbformat, nbclient = pytest.importorskip("nbformat"), pytest.importorskip("nbclient")
     # So that the kernel is this Python.

@@ -144,6 +144,7 @@ def test_a_zoom_spans_the_whole_lottery():
     ],
     ids=["panel", "tied", "league", "sites", "50 long labels", "5,000 long labels"],
 )
+@pytest.mark.slow
 def test_every_plot_is_legible(make):
     result = make()
     for kind in kinds(result):
@@ -164,6 +165,7 @@ def test_labels_that_differ_only_where_they_are_cut_stay_apart():
     assert len(set(rows(calls.posterior([1, 2, 3], labels=labels).plot().axes[0]))) == 3
 
 
+@pytest.mark.slow
 def test_plotting_leaves_global_state_alone():
     script = """
 import sys, matplotlib, numpy, ermodel
@@ -175,6 +177,7 @@ assert dict(dict.items(matplotlib.rcParams)) == before and "matplotlib.pyplot" n
     subprocess.run([sys.executable, "-W", "error::UserWarning", "-c", script], check=True)
 
 
+@pytest.mark.slow
 def test_panels_are_stacked_and_can_be_chosen():
     decision = calls.panels(separate=True).fund("30%")
     assert [dashed(ax) for ax in decision.plot().axes] == [
@@ -187,6 +190,7 @@ def test_panels_are_stacked_and_can_be_chosen():
     assert_legible(decision.plot())
 
 
+@pytest.mark.slow
 def test_a_draw_shows_who_won_even_from_a_folder(tmp_path, monkeypatch):
     calls.skip_reports(monkeypatch)
     decision = calls.panels(separate=True).fund("30%")

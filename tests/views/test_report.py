@@ -86,6 +86,7 @@ def test_the_worst_figures_that_a_report_states_are_the_worst_in_it(tmp_path):
     assert stated in section(report_of(ranking, tmp_path), "diagnostics")
 
 
+@pytest.mark.slow
 def test_a_league_report_names_whose_flag_hangs_on_size(tmp_path):
     flags = league("bayes").flag(bottom=5)
     page = report_of(flags, tmp_path)
@@ -141,6 +142,7 @@ def test_a_loaded_fit_gives_the_same_report_byte_for_byte(tmp_path):
     assert report_of(loaded.fund(2), tmp_path) == report_of(ranking.fund(2), tmp_path)
 
 
+@pytest.mark.slow
 def test_anonymise_leaves_no_assessors_name_anywhere(tmp_path):
     votes = er.simulate_call(8, assessors=6, votes=4).table
     wide = votes.pivot(index="proposal", columns="assessor", values="grade").set_axis(NAMES, axis=1)
@@ -189,12 +191,14 @@ def test_a_report_replaces_only_an_earlier_report(tmp_path, monkeypatch):
     assert {path.name for path in tmp_path.iterdir()} == {"report.html", "votes.csv"}
 
 
+@pytest.mark.slow
 def test_a_report_of_ten_thousand_units_is_under_fifteen_megabytes(tmp_path):
     page = report_of(draws(10_000).fund("30%"), tmp_path)
     assert page.count("<tr data-group") == 10_000
     assert len(page.encode()) < 15e6
 
 
+@pytest.mark.slow
 def test_out_writes_a_small_report_of_the_pooled_snsf_votes(shared, tmp_path):
     votes, out = str(shared / "data" / "snsf_mint_2020.csv"), tmp_path / "out"
     options = ["--assessor-labels", "per-panel", "--fund", "30%", "--anonymise", "--quiet"]

@@ -75,8 +75,12 @@ class Bootstrap(Hierarchy):
         totals = rng.poisson(effort * np.exp(self.exact_effects), (count, len(effort)))
         return Shrinkage.of(totals.astype(float), effort).shrunk
 
-    def _draw(self, population: Population, repeats: int, rng: np.random.Generator) -> Floats:
-        count = repeats * len(population.beta)
+    def effects(self, sampled: Arrays, repeats: int, rng: np.random.Generator) -> Floats:
+        count = repeats * len(sampled["beta"])
         if self.no_spread:
             return np.tile(self.exact_effects, (count, 1))
         return self.resample(count, rng)
+
+    def parameters(self, sampled: Arrays, rng: np.random.Generator) -> Arrays:
+        tau = self.population_of("constant", sampled).tau[:, 0]
+        return {**Model.parameters(self, sampled, rng), "tau": tau}
