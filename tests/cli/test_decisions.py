@@ -67,6 +67,7 @@ def test_a_check_follows_the_result_or_takes_its_place_as_csv(ermodel):
     ("command", "kind"),
     [("league --example --bottom 5", "flags"), ("sites --example --top 5", "shortlist")],
 )
+@pytest.mark.slow
 def test_flags_and_shortlists_get_a_record_but_no_lottery(ermodel, tmp_path, command, kind):
     assert ermodel(f"{command} --method empirical --out first")[0] == 0
     assert ermodel(f"decide first {command.split(maxsplit=2)[2]} --out second")[0] == 0

@@ -141,6 +141,7 @@ COMBINATIONS = list(itertools.product(["fixed", "learned"], [False, True], [Fals
 @pytest.mark.parametrize("likelihood", ["normal", "ordinal"])
 @pytest.mark.parametrize("residuals", ["constant", "heterogeneous"])
 @pytest.mark.parametrize(("leniency", "pooled", "repeated"), COMBINATIONS)
+@pytest.mark.slow
 def test_every_variant_has_the_written_density(likelihood, residuals, leniency, pooled, repeated):
     votes, spec = call(pooled, repeated), PanelSpec(likelihood, residuals, leniency)
     model = spec.build(votes)
@@ -170,6 +171,7 @@ def test_the_ordinal_form_for_many_votes_has_it_too(monkeypatch, pooled):
         ("tau_view", "learned", True),
     ],
 )
+@pytest.mark.slow
 def test_polar_coordinates_have_it_too(monkeypatch, likelihood, twin, leniency, repeated):
     monkeypatch.setattr(Spreads, "_twin_of_noise", lambda self: twin)
     votes, spec = call(True, repeated), PanelSpec(likelihood, leniency=leniency)

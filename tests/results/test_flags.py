@@ -168,6 +168,7 @@ def test_bad_requests_are_refused(options, message):
         lambda: posterior([0.0, 1.0, 1.0, 3.0]),
     ],
 )
+@pytest.mark.slow
 def test_a_loaded_fit_repeats_its_flags_and_their_record(fit, tmp_path):
     ranking = fit()
     ranking.save(tmp_path / "fit.nc")

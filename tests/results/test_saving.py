@@ -42,6 +42,7 @@ def saved(tmp_path_factory):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_a_loaded_fit_gives_the_same_table_and_decisions(tmp_path, kind):
     ranking = KINDS[kind]()
     ranking.save(tmp_path / "fit.nc")

@@ -152,6 +152,7 @@ def two_peaks(votes):
 
 
 @pytest.mark.parametrize("known_to_trap", [False, True])
+@pytest.mark.slow
 def test_a_chain_is_moved_off_a_negligible_peak_only_in_a_known_model(monkeypatch, known_to_trap):
     monkeypatch.setattr("ermodel.families.own.Own.traps", known_to_trap)
     starts = [{"x": x, "theta": np.zeros(12)} for x in (30, 29, 31, -30)]

@@ -63,6 +63,7 @@ def only(monkeypatch, module, keep):
     monkeypatch.setattr(module, "STUDY", Study(list(filter(keep, module.STUDY.arms)), 2))
 
 
+@pytest.mark.slow
 def test_the_sites_study_reproduces_the_reference(monkeypatch):
     only(monkeypatch, sites, lambda arm: arm.score is not sites.posterior)
     table = run_study("sites", replicates=400, workers=1).table
