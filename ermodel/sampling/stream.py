@@ -19,7 +19,6 @@ CHUNK = 100_000  # values drawn at once, to stay in the cache
 CHUNK_ROWS = 32  # but enough draws to stratify
 FIRST_VALUES = 400_000  # in round 0, from which quantiles are searched
 WEIGHTED_TABLE_DRAWS, WEIGHTED_TABLE_WORK = 2**14, 3_000_000  # whichever allows more
-MOST_VALUES = 400_000_000  # in all rounds together
 
 
 class Stream(ABC):
@@ -30,6 +29,7 @@ class Stream(ABC):
 
     seeded = False
     fewest = 16  # draws in a batch
+    most_work = 400_000_000  # values, in all rounds together
 
     def __init__(self, model: Model) -> None:
         self.model, self.classes = model, model.classes
@@ -53,8 +53,8 @@ class Stream(ABC):
 
     def rounds(self, stage: int) -> range:
         """Those of a stage; none if there can be no such stage."""
-        spent = self.draws(stage + 1) * len(self.classes)
-        return range(stage + 1 if spent <= MOST_VALUES or stage == 0 else 0)
+        spent = self.draws(stage + 1) * self.model.work
+        return range(stage + 1 if spent <= self.most_work or stage == 0 else 0)
 
     def is_cheap(self, stage: int) -> bool:
         """Whether the stage may be drawn for a table or a plot, and not only for a decision."""
@@ -90,6 +90,8 @@ class Stream(ABC):
 
 class Weighted(Stream):
     """The sampled values are integrated over evenly placed points, weighted by their density."""
+
+    most_work = 30_000_000  # each value costs ten times a normal panel's
 
     def __init__(self, model: Model, importance: Importance) -> None:
         super().__init__(model)
