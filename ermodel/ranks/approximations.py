@@ -8,6 +8,7 @@ from itertools import chain, count
 import numpy as np
 
 from ermodel.arrays import Ints
+from ermodel.families.draws import Draws
 from ermodel.progress import progress
 from ermodel.ranks.positions import ControlledRanks, Lattice, Ranks
 from ermodel.ranks.rounds import Estimate, Round, Statistics, pooled
@@ -53,8 +54,10 @@ class Approximations:
         """A rough one first. Each later one measures, in one pass, what was asked of the last."""
         asked: Statistics = {}
         for stage in chain([0], count(max(self._table_stage, 1))):
-            rounds = self.rounds(stage)
-            if not rounds or (in_memory and stage > self._table_stage and not rounds[-1].kept):
+            numbers = self.stream.rounds(stage)
+            if not numbers:
+                return
+            if in_memory and stage > self._table_stage and not self._fits(numbers[-1]):
                 return
             self._measure(stage, asked)
             yield (closer := self._at(stage, asked))
@@ -63,12 +66,11 @@ class Approximations:
     def rounds(self, stage: int) -> list[Round]:
         for number in self.stream.rounds(stage):
             if number not in self._rounds:
-                so_far = sum(map(self.stream.draws, range(number + 1))) * len(self.units)
                 self._rounds[number] = Round(
                     self.stream.batches(number, self.units),
                     self.stream.draws(number),
                     self.classes,
-                    kept=number == 0 or so_far <= KEPT_VALUES,
+                    kept=self._fits(number),
                 )
         return [self._rounds[number] for number in self.stream.rounds(stage)]
 
@@ -99,6 +101,11 @@ class Approximations:
             for own in self.rounds(stage):
                 own.remember(statistics, report)
 
+    def _fits(self, number: int) -> bool:
+        """Whether this round is kept in memory, with all before it."""
+        so_far = sum(map(self.stream.draws, range(number + 1))) * len(self.units)
+        return number == 0 or so_far <= KEPT_VALUES
+
     def _draws(self, stage: int) -> int:
         return sum(map(self.stream.draws, self.stream.rounds(stage)))
 
@@ -126,13 +133,17 @@ class Approximations:
         return Estimate(pooled(found[0], self.classes), np.full(len(self.units), found[1]))
 
     @cached_property
+    def _marginals(self) -> Draws | None:
+        return self.stream.marginals(self.units)
+
+    @cached_property
     def _exact_effects(self) -> Round | None:
-        marginals = self.stream.marginals(self.units)
+        marginals = self._marginals
         return Round([lambda: [marginals]], 1, self.classes, kept=True) if marginals else None
 
     @cached_property
     def _ranks(self) -> Ranks:
-        marginals = self.stream.marginals(self.units)
+        marginals = self._marginals
         if marginals is None or len(self.units) <= CONTROLLED_UNITS:
             return Ranks(len(self.units))
         each = [chunk.thresholds.reshape(len(chunk.rows), -1) for chunk in self.rounds(0)[0]]
