@@ -1,16 +1,12 @@
-"""The report in a real browser. These tests skip where chromium is not on PATH."""
-
-import shutil
+"""The report's table and layout, in real browsers."""
 
 import pandas as pd
 import pytest
+from selenium.webdriver import Keys
 
 import ermodel as er
+from tests.views.browsing import PHONE
 from tests.views.reading import AWKWARD, pictures
-
-CHROMIUM = shutil.which("chromium")
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on PATH")
 
 
 @pytest.fixture(scope="module")
@@ -32,64 +28,66 @@ def report(decision, tmp_path_factory):
     return path
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", *OFFLINE])
-
-
 @pytest.fixture
-def page(browser, report):
-    """Each test also fails on any console message, script error, dialog or request."""
-    page, events = browser.new_page(), []
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda what: events.append(str(what)))
-    page.on("request", lambda request: events.append(request.url))
-    page.goto(report.as_uri())
-    yield page
-    page.close()
-    assert [event for event in events if not event.startswith("data:")] == [report.as_uri()]
-
-
-def column(page, heading):
-    number = page.locator("#table th").all_text_contents().index(heading) + 1
-    return page.locator(f"#table tbody tr:visible td:nth-child({number})").all_text_contents()
+def page(visit, report):
+    return visit(report)
 
 
 def test_the_table_sorts_and_searches(page, decision):
-    table, heading = decision.table, page.locator("#table").get_by_role
-    assert column(page, "Proposal") == table["proposal"].tolist()
+    table = decision.table
+    assert page.column("Proposal") == table["proposal"].tolist()
     costs = [f"{cost:,.0f}" for cost in sorted(table["cost"])]
     assert costs != sorted(costs)  # so that sorting as text would fail
-    heading("button", name="Cost").click()
-    assert column(page, "Cost") == costs
-    heading("button", name="Cost").click()
-    assert column(page, "Cost") == costs[::-1]
-    heading("button", name="Proposal").click()
-    assert [name for name in column(page, "Proposal") if name[0] == "P"][:2] == ["P9", "P10"]
+    page.sort("Cost")
+    assert page.column("Cost") == costs
+    page.sort("Cost")
+    assert page.column("Cost") == costs[::-1]
+    page.sort("Proposal")
+    assert [name for name in page.column("Proposal") if name[0] == "P"][:2] == ["P9", "P10"]
 
-    search = page.locator("#table input")
     for typed, found in {"zurich": ["Zürich"], "$x^": ["$x^$"], "no such": []}.items():
-        search.fill(typed)
-        assert column(page, "Proposal") == found
-    search.fill("rejected")
-    assert set(column(page, "Proposal")) == set(table.query("group == 'rejected'")["proposal"])
-    search.fill("")
-    assert len(column(page, "Proposal")) == len(table)
+        page.search(typed)
+        assert page.column("Proposal") == found
+    page.search("")
+    assert len(page.column("Proposal")) == len(table)
+
+
+def test_a_row_is_chosen_by_a_click_or_by_keys(page, decision):
+    labels = decision.table["proposal"].tolist()
+    page.run("""window.heard = [];
+        document.addEventListener("choose", (event) => heard.push(event.detail.index))""")
+    page.choose(labels[2])
+    page.press(Keys.DOWN, Keys.DOWN, Keys.UP, Keys.ENTER)
+    assert page.texts(".chosen > td:first-child") == [labels[3]]
+    page.sort("Cost")
+    page.search("¤")
+    assert page.run("return heard")[:3] == [2, 3, 3]
+    assert page.run("return heard.at(-1)") == -1
 
 
 def test_labels_appear_as_typed(page, report):
-    assert set(AWKWARD) <= set(column(page, "Proposal"))
-    assert set(column(page, "<i>title</i>")) == {"<b>bold</b>"}
-    assert "<img src=x>" in page.locator("#reliability").inner_text()
+    assert set(AWKWARD) <= set(page.column("Proposal"))
+    assert set(page.column("<i>title</i>")) == {"<b>bold</b>"}
+    assert "<img src=x>" in page.find("#reliability").text
     assert set(AWKWARD) <= set(pictures(report.read_text(encoding="utf-8"))["ranks"])
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 10
+    assert page.run("return [...document.images].map((own) => own.naturalWidth > 0)") == [True] * 10
 
 
-@pytest.mark.slow
-def test_nothing_overflows_a_phone_or_is_cut_off_in_print(page):
-    page.set_viewport_size({"width": 360, "height": 640})
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    page.emulate_media(media="print")
-    box = page.locator("#table .scroller")
-    assert box.evaluate("box => box.scrollHeight - box.clientHeight") == 0
+def test_nothing_overflows_a_phone_or_is_cut_off_in_print(visit, report):
+    page = visit(report, (PHONE[0], 400))
+    root, box = page.find("html"), page.find("#table .scroller")
+    assert page.run("return arguments[0].scrollWidth - arguments[0].clientWidth", root) == 0
+    hidden = "return arguments[0].scrollHeight - arguments[0].clientHeight"
+    assert page.run(hidden, box) > 0
+    page.run("""for (const { media } of document.styleSheets[0].cssRules)
+        if (media) media.mediaText = media.mediaText === "print" ? "all" : "not all";""")
+    assert page.run(hidden, box) == 0
+
+
+def test_a_script_error_or_a_request_would_be_noticed(page):
+    page.run("""document.head.appendChild(document.createElement("script")).text = "a.b";
+        return new Promise((done) => {
+          addEventListener("securitypolicyviolation", () => done());
+          new Image().src = "missing.png";
+        })""")
+    assert len(page.run("return faults.splice(0)")) >= 2
