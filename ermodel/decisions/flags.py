@@ -19,6 +19,15 @@ class Named:
     named: Bools
     borderline: Bools
 
+    @property
+    def possible(self) -> Bools:
+        return self.named | self.borderline
+
+    def __and__(self, other: "Named") -> "Named":
+        """Those whom both name."""
+        named = self.named & other.named
+        return Named(named, self.possible & other.possible & ~named)
+
 
 def chance_at_end(ranks: Tally, end: End, count: int, errors: float = 0) -> Floats:
     """P(among the `count` units at that end), moved by `errors` numerical errors."""

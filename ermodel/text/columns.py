@@ -69,8 +69,8 @@ MARKS = {
     "flagged": "",
     "shortlisted": "",
     "borderline": "borderline means that the simulation could not settle it",
-    "spared": "spared means that its own result is not past the benchmark, or by one event at most",
-    "rests_on_size": "rests on size means that the flag depends on how units of like size did",
+    "spared": "spared means not flagged, since its own result does not bear its chance out",
+    "rests_on_size": "rests on size means that the chance depends on how units of like size did",
 }
 # The columns of the report's other tables.
 FIGURES = {

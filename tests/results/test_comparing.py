@@ -1,7 +1,7 @@
 """Benchmarks, pairs, joint ranks and levels."""
 
 import json
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -70,6 +70,23 @@ def test_a_unit_with_no_deaths_is_spared_whatever_the_others_did():
     assert row["p_worse"] > 0.95
     assert (row["flagged"], row["spared"]) == (False, True)
     assert any(line.startswith("Not flagged") and line.endswith("J.") for line in flags.findings)
+
+
+@pytest.mark.parametrize(("best", "side"), [("high", "worse"), ("low", "better")])
+def test_nobody_is_named_against_a_benchmark_for_what_others_of_their_size_did(best, side):
+    table = er.simulate_league(80, shape="steepening", sizes=(5, 500)).table
+    asked = {f"{side}_than": "average", "cap": 20_000}
+    fit = partial(er.fit_league, table, best=best, method="empirical", quiet=True)
+    flags = fit().flag(**asked)
+    own, plain = by_name(flags), by_name(fit(centre="constant").flag(**asked))
+    held, chance = own["rests_on_size"], own[f"p_{side}"]
+    assert held.sum() > 5
+    assert (own["flagged"] | own["borderline"]).equals(~own["spared"] & (chance > 0.95))
+    assert 0 < own["flagged"].sum() == (own["flagged"] & plain["flagged"]).sum()
+    assert (own["spared"] & ~plain["flagged"])[held].all()
+    assert flags.expected_false_flags == pytest.approx((1 - chance[flags.names]).sum())
+    assert "is too low under a constant centre: U0" in flags.summary()
+    assert list(flag_inconsistencies(flags.record.content)) == []
 
 
 def test_the_average_has_its_own_uncertainty():

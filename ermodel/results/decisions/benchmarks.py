@@ -14,7 +14,7 @@ from ermodel.decisions.flags import End, Named
 from ermodel.decisions.settle import settle
 from ermodel.errors import InputError
 from ermodel.ranks.approximations import Approximation
-from ermodel.results.decisions.flagging import BY_SIZE, SPARED, Flagging
+from ermodel.results.decisions.flagging import CONSTANT_CAP, SPARED, Flagging
 from ermodel.results.outcomes import own_results, weights
 from ermodel.results.standings import Boundary
 from ermodel.text.notes import Note
@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 
 Target = float | Literal["average"]
 SIDES = {"bottom": "worse", "top": "better"}
+BY_SIZE = (
+    "Not flagged, because their chance rests on how other units of their size did, and is too low "
+    "under a constant centre."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,13 +71,19 @@ class BenchmarkFlagging(Flagging):
 
     @property
     def _marks(self) -> Arrays:
-        return super()._marks | {"spared": self._passed_over}
+        return super()._marks | {"spared": self._passed_over | self._rests_on_size}
 
     @cached_property
     def _passed_over(self) -> Bools:
         """Those whose chance would flag them, but for their own results."""
         reached = self._chance > (self.threshold or 0)
         return reached & ~_open_to_flags(self.ranking, self.end, self._value)
+
+    @cached_property
+    def _rests_on_size(self) -> Bools:
+        """Those whose chance and own results would flag them, but for the constant centre."""
+        held_back = (self._chance > (self.threshold or 0)) & ~self._outcome.possible
+        return held_back & ~self._passed_over & (self._constant is not None)
 
     def _made_on(self, other: "Ranking", cap: float | None, among: Bools | None = None) -> Self:
         found, settled = screen_against(other, self.end, self._value, self.threshold, cap, among)
@@ -125,6 +135,20 @@ def checked_target(ranking: "Ranking", end: End, target: object) -> float | None
             f"{name} is on the scale of the estimates, so it must be {within}, not {target!r}."
         )
     return float(target)
+
+
+def flag_against(
+    ranking: "Ranking", end: End, value: float | None, threshold: float, cap: float | None
+) -> BenchmarkFlagging:
+    """Nobody is named for what others of their size did: a constant centre must agree."""
+    found, settled = screen_against(ranking, end, value, threshold, cap)
+    constant = ranking.under_constant_centre
+    if constant and found.possible.any():
+        enough = cap or CONSTANT_CAP
+        found &= screen_against(constant, end, value, threshold, enough, found.possible)[0]
+    return BenchmarkFlagging(
+        ranking, end, 0, "chance", threshold, cap, found, settled, constant, value
+    )
 
 
 def screen_against(

@@ -19,7 +19,7 @@ from ermodel.text.notes import Note
 if TYPE_CHECKING:
     from ermodel.results.ranking import Ranking
 
-MARK_CAP = 50_000  # a flag that a constant centre leaves in doubt after this many is marked too
+CONSTANT_CAP = 50_000  # simulations, after which a constant centre leaves a flag in doubt
 BY_SIZE = (
     "These flags rest on how other units of their size did, and a constant centre would not give "
     "them."
@@ -75,7 +75,7 @@ class Flagging(Screening):
         if plain is None or not named.any():
             return np.zeros_like(named)
         among = named & (plain._why_all_alike() is None)
-        return named & ~self._made_on(plain, self.cap or MARK_CAP, among)._outcome.named
+        return named & ~self._made_on(plain, self.cap or CONSTANT_CAP, among)._outcome.named
 
     def _made_on(self, other: "Ranking", cap: float | None, among: Bools | None = None) -> Self:
         among = open_to_flags(other, self.end) if among is None else among

@@ -5,12 +5,7 @@ from typing import TYPE_CHECKING
 from ermodel.decisions.flags import End
 from ermodel.decisions.places import Places
 from ermodel.errors import InputError, check_choice
-from ermodel.results.decisions.benchmarks import (
-    BenchmarkFlagging,
-    Target,
-    checked_target,
-    screen_against,
-)
+from ermodel.results.decisions.benchmarks import Target, checked_target, flag_against
 from ermodel.results.decisions.flagging import Flagging, open_to_flags
 from ermodel.results.decisions.screening import (
     By,
@@ -46,6 +41,7 @@ def flag(
     Or flag those that are `worse_than` or `better_than` a benchmark, at a `threshold` of 0.95.
     That is a value on the scale of `estimate`, or "average": the average of the true values,
     weighted by size. A hospital or site whose own result is not on that side is never flagged.
+    Where the centre depends on size, the chance must be high enough under a constant one too.
 
     Under a league's default centre, no unit is flagged at an end if its own result is on the other
     side of the table's average, or within one event of it. Where the centre depends on size, a
@@ -67,9 +63,7 @@ def flag(
             raise InputError(f"Flags against a benchmark go by chance. Leave out {option('by')}.")
         value = checked_target(ranking, end, better_than if worse_than is None else worse_than)
         threshold = checked_threshold(0.95 if threshold is None else threshold)
-        found = screen_against(ranking, end, value, threshold, cap)
-        constant = ranking.under_constant_centre
-        return BenchmarkFlagging(ranking, end, 0, by, threshold, cap, *found, constant, value)
+        return flag_against(ranking, end, value, threshold, cap)
     if by == "count" and threshold is not None:
         raise InputError(f"{option('threshold')} is for flags by chance. Leave it out.")
     count = checked_count(ranking, end, bottom if top is None else top)
