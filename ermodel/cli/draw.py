@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ermodel.cli.options import Options, add_printing, add_record, take
+from ermodel.cli.options import PRINTING, Options, add_printing, add_record, take
 from ermodel.cli.output import Output
 
 
@@ -23,5 +23,5 @@ def register(commands: Any) -> None:
 def draw(options: Options) -> None:
     from ermodel.api import records
 
-    output = Output(**take(options, ("csv", "quiet")))
+    output = Output(**take(options, PRINTING))
     output.show(records.draw(**options), [f"The draw is recorded in {options['folder']}."])

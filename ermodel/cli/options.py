@@ -1,7 +1,8 @@
 """Groups of options that several commands share. Each is named as in the API."""
 
 import re
-from argparse import ArgumentParser
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -10,7 +11,8 @@ from ermodel.errors import InputError
 
 Options = dict[str, Any]
 
-OUTPUT = ("csv", "out", "anonymise", *QUESTIONS)
+PRINTING = ("csv", "rows", "quiet")
+OUTPUT = ("csv", "rows", "out", "anonymise", *QUESTIONS)
 
 
 def take(options: Options, names: Iterable[str]) -> Options:
@@ -85,7 +87,14 @@ def add_output(parser: ArgumentParser) -> None:
 
 def add_printing(add: Callable[..., object]) -> None:
     add("--csv", action="store_true", help="print the full table alone, as CSV")
+    add("--rows", type=_rows, metavar="N", help="about how many rows to print, or all")
     add("--quiet", action="store_true", help="no progress bar and no notes")
+
+
+def _rows(text: str) -> int:
+    if text != "all" and not (text.isdecimal() and int(text)):
+        raise ArgumentTypeError(f"give a number such as 50, or all, not {text!r}")
+    return sys.maxsize if text == "all" else int(text)
 
 
 def add_record(parser: ArgumentParser) -> None:

@@ -15,13 +15,14 @@ from ermodel.text.wording import printable
 if TYPE_CHECKING:
     from ermodel.results.result import Result
 
-MOST_ROWS = 400  # in the readable table
+ON_SCREEN, IN_FILE = 30, 400  # rows of the readable table
 
 
 @dataclass(frozen=True)
 class Output:
     quiet: bool = False
     csv: bool = False
+    rows: int | None = None
     out: str | None = None
     anonymise: bool = False
     compare: list[str] | None = None
@@ -57,24 +58,39 @@ class Output:
         if self.csv:
             self.show(next(iter(asked or check()), result), notes)
             return
-        self.show(result, notes)
-        for answer in asked + check():
-            say(f"\n{answer.section(MOST_ROWS)}")
+        self.show(result, notes, lambda: asked + check())
 
-    def show(self, result: "Result", notes: list[str]) -> None:
-        """A readable summary; or the table as CSV, with the sentences on standard error."""
+    def show(
+        self, result: "Result", notes: list[str], asked: Callable[[], list[Any]] = list
+    ) -> None:
+        """A readable summary; or the table as CSV, with the sentences on standard error.
+
+        The warnings come after all else, where they stay on the screen.
+        """
         from ermodel.storage.spreadsheets import csv_text
 
-        if not self.csv:
-            say("\n".join([result.summary(MOST_ROWS), *map(printable, notes)]))
-            return
-        sys.stdout.buffer.write(csv_text(result.table).encode())
-        if not self.quiet:
-            for line in dict.fromkeys([*result.background, *result.findings, *notes]):
+        cautions = result.cautions
+        if self.csv:
+            sys.stdout.buffer.write(csv_text(result.table).encode())
+            told = [own for own in (*result.background, *result.findings) if own not in cautions]
+            for line in () if self.quiet else dict.fromkeys([*told, *notes, *cautions]):
                 print(printable(line), file=sys.stderr)
+            return
+        say("\n".join([result.body(self._rows), *map(printable, notes)]))
+        try:
+            for answer in asked():
+                say(f"\n{answer.section(self._rows)}")
+        finally:
+            if cautions:
+                say("\n".join(["", *map(printable, cautions)]))
+
+    @property
+    def _rows(self) -> int:
+        """A program or a file that reads the table has no screen to run out of."""
+        return self.rows or (ON_SCREEN if sys.stdout.isatty() else IN_FILE)
 
 
 def say(text: str) -> None:
     """Print, spelling out what the terminal's encoding lacks."""
-    encoding = sys.stdout.encoding
+    encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -111,13 +111,13 @@ def _method(name: str, suited: str, options: Options) -> Callable[..., Any]:
     method: Any = getattr(load(path, quiet=options.get("quiet", False)), name, None)
     if method is None:
         raise InputError(f"This command is for the fit of {suited}, which {path} is not.")
-    for other in sorted(options.keys() - {*signature(method).parameters, "quiet", "csv", "out"}):
+    for other in sorted(options.keys() - {*signature(method).parameters, *shared.PRINTING, "out"}):
         raise InputError(f"--{other.replace('_', '-')} does not apply to the fit in {path}.")
     return method  # type: ignore[no-any-return]
 
 
 def _give(make: Callable[..., Any], options: Options) -> None:
-    output, path = Output(**take(options, ["quiet", "csv"])), options.pop("out", None)
+    output, path = Output(**take(options, shared.PRINTING)), options.pop("out", None)
     result = make(**options)
     if path is not None:
         result.write(path)

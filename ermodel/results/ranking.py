@@ -106,7 +106,7 @@ class Ranking(Result):
 
     @property
     def notes(self) -> list[Note]:
-        return list(map(Note, self._doubts()))
+        return [Note(line, "doubt") for line in self._doubts()]
 
     @property
     def warnings(self) -> list[str]:

@@ -12,7 +12,7 @@ import pandas as pd
 from ermodel.results.anonymity import Twins
 from ermodel.results.standings import Standings, level_of
 from ermodel.storage.staging import Location, located
-from ermodel.text.notes import Note
+from ermodel.text.notes import WARNINGS, Note
 from ermodel.text.terminal import paragraphs, unit_lines
 
 if TYPE_CHECKING:
@@ -66,10 +66,29 @@ class Result(ABC):
         return []
 
     def summary(self, rows: int | None = None) -> str:
-        """The result as text, with the table cut to about `rows` rows."""
-        level = level_of(self.standings())
-        # The findings come last, where they stay on the screen after a long table.
-        return paragraphs(self.background, unit_lines(self.table, rows, level), self.findings)
+        """The result as text, with the table cut to about `rows` rows.
+
+        The sentences follow the table, so that they stay on the screen, and warnings come last.
+        """
+        return "\n\n".join(filter(None, [self.body(rows), paragraphs(self.cautions)]))
+
+    @property
+    def cautions(self) -> list[str]:
+        """The warnings, and the findings that cast doubt on the result."""
+        doubts = (str(note) for note in self.notes if note.kind in WARNINGS)
+        return list(dict.fromkeys([*doubts, *self.warnings]))
+
+    def body(self, rows: int | None) -> str:
+        """The summary without its cautions."""
+        told = self._calm(self.findings), self._calm(self.background)
+        return paragraphs(self._lines_of_table(rows), *told)
+
+    def _calm(self, sentences: list[str]) -> list[str]:
+        cautions = self.cautions
+        return [line for line in sentences if line not in cautions]
+
+    def _lines_of_table(self, rows: int | None) -> list[str]:
+        return unit_lines(self.table, rows, level_of(self.standings()))
 
     def plot(self, kind: str | None = None, **options: Any) -> "Figure":
         """A matplotlib figure; by default the result's main one. docs/plots.md has the kinds.

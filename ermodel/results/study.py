@@ -31,5 +31,5 @@ class StudyResult(Result):
             f"{self._means['replicates'].max():,} replicates of each scenario (seed {self.seed}).",
         ]
 
-    def summary(self, rows: int | None = None) -> str:
+    def body(self, rows: int | None) -> str:
         return paragraphs(self.background, study_lines(self.table))

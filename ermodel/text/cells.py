@@ -9,6 +9,11 @@ import pandas as pd
 
 from ermodel.text.columns import MARKS, PERCENT, WORDS, at_level, styles
 
+OPEN = ("lottery", "won", "reserve", "discuss")
+FATES = (*OPEN, "funded", "rejected", "ineligible", "accept", "reject")
+NAMED = ("flagged", "shortlisted", "borderline")
+NEARER = 2  # so many rows are shown beside a line for each at an end of the table
+
 
 @dataclass(frozen=True)
 class TextColumn:
@@ -18,13 +23,43 @@ class TextColumn:
     meaning: str = ""
 
 
-def rows_to_show(table: pd.DataFrame, rows: int) -> list[int]:
-    """Both ends, and the rows closest to where the outcome changes."""
-    outcome = table[[name for name in ("panel", "group", *MARKS) if name in table]].to_numpy()
-    changes = np.flatnonzero((outcome[1:] != outcome[:-1]).any(axis=1)) + 0.5
-    landmarks = np.array([0, len(table) - 1, *changes[: min(rows, 200)]])
-    distance = np.abs(np.arange(len(table))[:, None] - landmarks).min(axis=1)
+def rows_to_show(table: pd.DataFrame, rows: int | None) -> list[int]:
+    """About so many: those named or left open, those next to them or to a line, and both ends."""
+    if rows is None or len(table) <= 1.5 * rows:
+        return list(range(len(table)))
+    fate, places = fates(table), np.arange(len(table))
+    panel = table.get("panel", pd.Series(places * 0)).to_numpy()
+    edges = np.flatnonzero(panel[1:] != panel[:-1]) + 1
+    ends = np.r_[0, edges if len(edges) < len(set(panel)) else [], len(table)]  # unless pooled
+    lines = np.flatnonzero(fate[1:] != fate[:-1]) + 1
+    depth = _distance(places, ends)
+    distance = np.minimum(_distance(places, lines), NEARER * depth)
+    distance[np.isin(fate, OPEN)] /= len(table)
+    named = np.isin([own.partition(",")[0] for own in fate], NAMED)
+    distance[named] = depth[named] / len(table) / 2  # the clearest first
+    distance[[0, -1]] = 0
     return sorted(np.argsort(distance, kind="stable")[:rows].tolist())
+
+
+def fates(table: pd.DataFrame) -> np.ndarray[tuple[int, ...], np.dtype[np.str_]]:
+    """What became of each unit, in a word or two; blank if nothing did."""
+    for name in ("outcome", "group"):
+        if name in table and table[name].isin(FATES).all():  # and not a joined column
+            return table[name].to_numpy(dtype=str)
+    return np.array(marks_of(table), dtype=str)
+
+
+def marks_of(table: pd.DataFrame) -> list[str]:
+    marks = table[[name for name in MARKS if name in table and table[name].dtype == bool]]
+    words = np.array([name.replace("_", " ") for name in marks.columns])
+    return [", ".join(words[row]) for row in marks.to_numpy(dtype=bool)]
+
+
+def _distance(places: Any, cuts: Any) -> Any:
+    """From each row to the nearest of the sorted cuts, each of which lies above that row."""
+    cuts = np.r_[-np.inf, cuts - 0.5, np.inf]
+    below = np.searchsorted(cuts, places)
+    return np.minimum(places - cuts[below - 1], cuts[below] - places)
 
 
 def cells(column: "pd.Series[Any]", form: str) -> list[str]:
@@ -74,6 +109,4 @@ def unit_columns(
             between = "-" if style.form else " to "
             if any(texts := [between.join(filter(None, own)) for own in parts]):
                 columns.append(TextColumn(name, texts, form != WORDS))
-    marks = table[[name for name in MARKS if name in table and table[name].dtype == bool]]
-    words = np.array([name.replace("_", " ") for name in marks.columns])
-    return [*columns, TextColumn("", [", ".join(words[row]) for row in marks.to_numpy(dtype=bool)])]
+    return [*columns, TextColumn("", marks_of(table))]

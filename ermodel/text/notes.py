@@ -7,8 +7,9 @@ from typing import Literal
 from ermodel.text.wording import listing
 
 # A verdict names those whom a decision picks out, and precision states the numerical error.
-# Unmet is a part of a funder's policy that cannot be met.
-Kind = Literal["finding", "verdict", "precision", "unconverged", "unmet"]
+# Unmet is a part of a funder's policy that cannot be met, and a doubt is about the data.
+Kind = Literal["finding", "verdict", "precision", "unconverged", "unmet", "doubt"]
+WARNINGS = ("doubt", "unmet", "unconverged")
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """Tables and sentences as plain text."""
 
 import math
+from collections import Counter
+from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 
-from ermodel.text.cells import TextColumn, plain_columns, rows_to_show, unit_columns
+from ermodel.text.cells import TextColumn, fates, plain_columns, rows_to_show, unit_columns
 from ermodel.text.columns import PRINTED
 from ermodel.text.wording import printable
 
@@ -18,21 +19,33 @@ def paragraphs(*blocks: list[str]) -> str:
 
 
 def unit_lines(table: pd.DataFrame, rows: int | None, level: float) -> list[str]:
-    """A table of units, cut to about `rows` rows at its ends and around its lines."""
-    kept = rows_to_show(table, rows or len(table))
-    header, *body = aligned(unit_columns(table.iloc[kept], PRINTED, level))
+    """A table of units, cut to about `rows` rows: those that matter most."""
+    kept = rows_to_show(table, rows)
+    return _with_gaps(table, kept, unit_columns(table.iloc[kept], PRINTED, level))
+
+
+def table_lines(
+    table: pd.DataFrame, rows: int | None, forms: Mapping[str, str] | None = None, no: str = ""
+) -> list[str]:
+    """Any other table: its first `rows` rows, or if it has groups those that matter most."""
+    grouped = any(fates(table))
+    kept = rows_to_show(table, rows) if grouped else list(range(len(table))[:rows])
+    usual = dict.fromkeys(table.select_dtypes("float").columns, "{:z.2f}")
+    return _with_gaps(table, kept, plain_columns(table.iloc[kept], forms or usual, no))
+
+
+def _with_gaps(table: pd.DataFrame, kept: list[int], columns: list[TextColumn]) -> list[str]:
+    """The rows that were kept, with a line for each run of the others that says what they are."""
+    (header, *body), fate = aligned(columns), fates(table)
     lines = [header]
-    for skipped, line in zip(np.diff(kept, prepend=-1) - 1, body, strict=True):
-        lines += [f"... {skipped:,} more", line] if skipped else [line]
+    for before, row, line in zip([-1, *kept], [*kept, len(table)], [*body, None], strict=True):
+        if len(skipped := fate[before + 1 : row]):
+            each = [f"{count:,} {word}" for word, count in Counter(filter(None, skipped)).items()]
+            lines.append(f"... {len(skipped):,} more" + f" ({'; '.join(each)})" * bool(each))
+        lines += [] if line is None else [line]
+    if len(kept) < len(table):
+        lines.append(f"{len(kept):,} of {len(table):,} rows. summary() (--rows all) shows all.")
     return lines
-
-
-def table_lines(table: pd.DataFrame, rows: int | None) -> list[str]:
-    """The first `rows` rows of any other table."""
-    shown = table.iloc[:rows]
-    forms = dict.fromkeys(shown.select_dtypes("float").columns, "{:z.2f}")
-    lines = aligned(plain_columns(shown, forms, no=""))
-    return lines + [f"... {len(table) - len(shown):,} more"] * (len(shown) < len(table))
 
 
 def study_lines(table: pd.DataFrame) -> list[str]:

@@ -48,7 +48,7 @@ def test_an_unconverged_fit_says_so_first():
 def test_a_joined_column_never_passes_for_a_mark():
     votes = er.simulate_call(3).table.assign(grade=3)
     info = pd.DataFrame({"proposal": votes["proposal"].unique(), "flagged": "no"})
-    table = er.fit_panel(votes, best="high", info=info, quiet=True).summary().split("\n\n")[1]
+    table = er.fit_panel(votes, best="high", info=info, quiet=True).summary().split("\n\n")[0]
     assert "flagged" not in table
 
 

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 class Answer(Derived):
     """A check of one fit, or the same check of each panel."""
 
-    def summary(self, rows: int | None = None) -> str:
-        return f"{paragraphs(self.background)}\n\n{self.section(rows)}"
+    def body(self, rows: int | None) -> str:
+        return f"{paragraphs(self._calm(self.background))}\n\n{self.section(rows)}"
 
     @abstractmethod
     def section(self, rows: int | None = None) -> str:

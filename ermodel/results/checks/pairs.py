@@ -13,8 +13,8 @@ from ermodel.results.checks.base import Check
 from ermodel.results.precision import largest
 from ermodel.tables.levels import checked_level
 from ermodel.tables.values import texts_of
-from ermodel.text.cells import number_format, plain_columns
-from ermodel.text.terminal import aligned, paragraphs
+from ermodel.text.cells import number_format
+from ermodel.text.terminal import paragraphs, table_lines
 from ermodel.text.wording import counted, quoted
 
 if TYPE_CHECKING:
@@ -48,11 +48,9 @@ class Differences(Check):
         return self._only("difference_low"), self._only("difference_high")
 
     def section(self, rows: int | None = None) -> str:
-        shown, form = self._rows.iloc[:rows], number_format(self._rows["difference_high"])
-        forms = dict.fromkeys(shown.columns[3:6], form) | {"chance": "{:.3f}"}
-        more = len(self._rows) - len(shown)
-        lines = aligned(plain_columns(shown, forms, no="no")) + [f"... {more:,} more"] * (more > 0)
-        return paragraphs([self.title], lines, self.findings)
+        form = number_format(self._rows["difference_high"])
+        forms = dict.fromkeys(self._rows.columns[3:6], form) | {"chance": "{:.3f}"}
+        return paragraphs([self.title], table_lines(self._rows, rows, forms, "no"), self.findings)
 
     def _only(self, column: str) -> float:
         if len(self._rows) > 1:

@@ -147,7 +147,7 @@ class Funding(Allocation):
             *self._policy_notes,
             *map(Note, yield_sentences(self.places, len(self._rows), *self.expected_top)),
             precision(self._settled.approximation, self.places),
-            *map(Note, self.ranking._doubts(self._without_reversed)),
+            *(Note(line, "doubt") for line in self.ranking._doubts(self._without_reversed)),
             *(Note(line, "unconverged") for line in self.warnings),
         ]
 

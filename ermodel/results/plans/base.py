@@ -8,7 +8,7 @@ from ermodel.results.result import Result
 from ermodel.storage.spreadsheets import write_new_sheet
 from ermodel.storage.staging import Location, located
 from ermodel.text.notes import Note
-from ermodel.text.terminal import paragraphs, table_lines
+from ermodel.text.terminal import table_lines
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,8 +22,8 @@ class Plan(Result):
     def notes(self) -> list[Note]:
         return list(map(Note, self._sentences))
 
-    def summary(self, rows: int | None = None) -> str:
-        return paragraphs(self.background, table_lines(self._shown, rows), self.findings)
+    def _lines_of_table(self, rows: int | None) -> list[str]:
+        return table_lines(self._shown, rows)
 
     def write(self, path: Location) -> None:
         """Write a new `.xlsx` workbook with the tables and sentences, or the first table as `.csv`.

@@ -32,7 +32,7 @@ def _first_rows(table: pd.DataFrame) -> Grid:
 
 
 def _of_units(table: pd.DataFrame, level: float) -> Grid:
-    kept = rows_to_show(table, ROWS if len(table) > 1.5 * ROWS else len(table))
+    kept = rows_to_show(table, ROWS)
     columns = unit_columns(table.iloc[kept], PRINTED, level)
     skipped = {row: int(n) for row, n in enumerate(np.diff(kept, prepend=-1) - 1) if n}
     return Grid([own for own in columns if any(own.cells)], row_groups(columns), skipped)
