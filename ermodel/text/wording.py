@@ -59,6 +59,13 @@ def money(amount: SupportsFloat) -> str:
     return f"{float(amount):,.15g}"
 
 
+def percent(chance: float, certain: bool = False) -> str:
+    """'54.5%'. Only a chance that a rule has made `certain` can be 0% or 100%."""
+    if certain and chance in (0, 1):
+        return f"{chance:.0%}"
+    return "<0.1%" if chance < 0.001 else ">99.9%" if chance > 0.999 else f"{chance:.1%}"
+
+
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that a label cannot steer a terminal."""
     if text.isprintable():

@@ -85,9 +85,8 @@ def test_nothing_overflows_a_phone_or_is_cut_off_in_print(visit, report):
 
 
 def test_a_script_error_or_a_request_would_be_noticed(page):
-    page.run("""document.head.appendChild(document.createElement("script")).text = "a.b";
-        return new Promise((done) => {
-          addEventListener("securitypolicyviolation", () => done());
-          new Image().src = "missing.png";
-        })""")
+    page.run("""document.head.appendChild(document.createElement("script")).text = "no.such.thing";
+        const image = document.body.appendChild(new Image());
+        return new Promise((done) => Object.assign(image, { onerror: done, src: "none.png" }))
+            .then(() => null)""")
     assert len(page.run("return faults.splice(0)")) >= 2
