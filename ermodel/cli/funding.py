@@ -39,14 +39,19 @@ def add_funding(parser: ArgumentParser) -> Callable[..., object]:
 
 
 def _add_policy(add: Callable[..., object]) -> None:
+    add_limits(add)
+    add("--priority", metavar="COL=A,B", help="these values go first in the lottery, in order")
+    add("--max-lottery", metavar="N", help="the most proposals in the lottery: a count or a share")
+
+
+def add_limits(add: Callable[..., object]) -> None:
+    """The part of a policy that moves the line, and so bears on planning too."""
     for flag, form, meaning in (
         ("--eligible", "CONDITION", "as 'Impact>=3' or ethics=yes; others are ineligible"),
         ("--at-most", "COL=N", "a cap on each value, as institution=2"),
         ("--at-least", "COL=VALUE=N", "a minimum, as career=early=30%%"),
     ):
         add(flag, action="append", metavar=form, help=f"{meaning} (repeatable)")
-    add("--priority", metavar="COL=A,B", help="these values go first in the lottery, in order")
-    add("--max-lottery", metavar="N", help="the most proposals in the lottery: a count or a share")
     add("--terms", metavar="FILE", help="a TOML file with the call's terms, named as the options")
 
 

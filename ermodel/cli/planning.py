@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ermodel.cli import options as shared
-from ermodel.cli.funding import add_offer
+from ermodel.cli.funding import add_limits, add_offer
 from ermodel.cli.options import Options, take
 from ermodel.cli.output import Output
 from ermodel.errors import InputError
@@ -63,7 +63,7 @@ def _on_a_fit(parser: ArgumentParser) -> Callable[..., object]:
     parser.add_argument("fit", metavar="FIT", help="a saved fit, or a results folder")
     add = parser.add_argument_group("the line").add_argument
     add_offer(add)
-    add("--eligible", action="append", metavar="CONDITION", help="as ethics=yes (repeatable)")
+    add_limits(add)
     shared.add_insisting(parser.add_argument)
     return parser.add_argument
 
@@ -96,8 +96,10 @@ def next_reviews(options: Options) -> None:
         if "places" in options:
             raise InputError("Give either --fund or --top.")
         options["places"] = options.pop("top")
-    if not options.keys() & {"places", "budget"}:
-        raise InputError("Say where the line is: --fund, --budget or, for a survey, --top.")
+    if not options.keys() & {"places", "budget", "terms"}:
+        raise InputError(
+            "Say where the line is: --fund, --budget, --terms or, for a survey, --top."
+        )
     _give(_method("next_reviews", "a grant call or a survey", options), options)
 
 

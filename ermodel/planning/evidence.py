@@ -4,7 +4,7 @@ Nothing here looks inside a model, so every model can be planned for. Leniency t
 known, coarse grades and scatter between visits all count as the noise that they are.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -36,6 +36,17 @@ def prior_worth(unknown: Floats, reviews: Floats, weights: Floats | None = None)
     unknown = unknown.clip(LEAST_SHARE, 1 - LEAST_SHARE)
     scatter = np.average(unknown * reviews, weights=weights)
     return float(scatter / np.average(1 - unknown, weights=weights))
+
+
+def chances_taken(chunks: Iterable[Chunk], take: Callable[[list[int]], list[int]]) -> Floats:
+    """Each unit's chance of being among those that `take` picks from the true order."""
+    weight, total = 0.0, np.zeros(1)
+    for chunk in chunks:
+        taken = np.zeros(chunk.rows.shape)
+        for row, order in zip(taken, np.argsort(-chunk.rows, axis=1), strict=True):
+            row[take(order.tolist())] = 1
+        weight, total = weight + chunk.weights.sum(), total + chunk.weights @ taken
+    return np.asarray(total / weight).clip(0, 1)
 
 
 def chances_within(chunks: Iterable[Chunk], costs: Floats, budget: float) -> Floats:

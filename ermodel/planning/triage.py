@@ -5,13 +5,15 @@ import numpy as np
 from ermodel.arrays import Bools, Floats
 
 
-def decided_early(lines: list[tuple[Floats, Floats, float]], risk: float) -> tuple[Bools, Bools]:
+def decided_early(
+    lines: list[tuple[Floats, Floats, float]], risk: float, allowed: Bools | bool = True
+) -> tuple[Bools, Bools]:
     """Who is accepted and who rejected: the surest first, while the expected errors fit `risk`.
 
     Each line has its units' chances, their stakes, and the room that there is. Equal chances get
-    equal answers.
+    equal answers. `allowed` has a row for who may be accepted, and one for who may be rejected.
     """
-    above, below = np.hstack([_sides(*line) for line in lines])
+    above, below = np.hstack([_sides(*line) for line in lines]) & allowed
     error = _error(np.concatenate([chance for chance, _, _ in lines]))
     within = _running(error, error * (above | below)) <= risk
     return above & within, below & within

@@ -1,11 +1,12 @@
 """What goes into a results folder."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from ermodel.results.anonymity import anonymous
-from ermodel.results.result import Result
+from ermodel.results.result import Derived, Result
 from ermodel.results.saving import write_ranking
+from ermodel.results.workbook import Workbook
 from ermodel.storage import folder as names
 from ermodel.storage.fits import PRIVATE
 from ermodel.storage.folder import whole_folder
@@ -34,7 +35,8 @@ def write_results(
         if private:
             (new / names.NOTICE).write_text(f"{NOTICE}\n", encoding="utf-8")
             notes = [NOTICE, *notes]
-        write_tables(shown, new / names.TABLE, new / names.WORKBOOK, notes)
+        data = (shown.ranking if isinstance(shown, Derived) else cast("AnyRanking", shown)).data
+        write_tables(shown, new / names.TABLE, new / names.WORKBOOK, notes, data, record)
         summary = "\n".join([shown.summary(), *notes, ""])
         (new / names.SUMMARY).write_text(summary, encoding="utf-8")
         write_ranking(ranking, new / names.FIT, private)
@@ -43,8 +45,13 @@ def write_results(
         result.report(new / names.REPORT, anonymise=anonymise)
 
 
-def write_tables(result: Result, csv: Path, workbook: Path, notes: list[str]) -> None:
+def write_tables(
+    result: Result,
+    csv: Path,
+    workbook: Path,
+    notes: list[str],
+    data: Any = None,
+    record: Record | None = None,
+) -> None:
     write_csv(csv, result.table)
-    write_workbook(
-        workbook, {"Table": result.table}, [*result.findings, *notes, *result.background]
-    )
+    write_workbook(workbook, Workbook(result, data, record.content if record else {}).sheets(notes))

@@ -2,7 +2,11 @@
 
 import io
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 import pandas as pd
@@ -18,10 +22,22 @@ _FORMULA = re.compile(r"(?!'*[+-]\d+(\.\d+)?$)'*\s*[=+\-@]")
 _INNER_FORMULA = re.compile(r"(?<=[;\t\r\n])(?='*\"*[=+\-@])")
 _GUARDS = re.compile(r"^'+(?=\s*[=+\-@])|(?<=[;\t\r\n])'+(?=\"*[=+\-@])")
 
-WIDEST_COLUMN = 50  # characters
+WIDEST_COLUMN, SENTENCES = 50, 90  # characters
+LINE, MOST_LINES = 15, 27  # the height of a line in points, and how many a row can hold
 # Pale colours that people with colour blindness can tell apart.
 SHADES = {"funded": "#CDE5F5", "won": "#CDE5F5", "lottery": "#FCE8B8", "reserve": "#FCE8B8"}
-SHADES |= {"accept": SHADES["funded"], "discuss": SHADES["lottery"]}
+SHADES |= dict.fromkeys(("prefunded", "accept", "shortlisted"), SHADES["funded"])
+SHADES |= dict.fromkeys(("discuss", "flagged"), SHADES["lottery"])
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    table: pd.DataFrame
+    forms: Sequence[str] = ()  # of its first columns, as Python writes them
+    wrapped: bool = False  # whether it is for reading, with long texts on several lines
+
+
+Sheets = Mapping[str, Sheet | list[str]]  # by title; a list holds a heading and sentences
 
 
 def csv_text(table: pd.DataFrame) -> str:
@@ -44,15 +60,15 @@ def unguarded(text: str) -> str:
     return _GUARDS.sub("", text)
 
 
-def write_new_sheet(path: Path, tables: dict[str, pd.DataFrame], sentences: list[str]) -> None:
-    """A workbook, or the first table as CSV. It appears whole, and replaces nothing."""
+def write_new_sheet(path: Path, sheets: Sheets, table: pd.DataFrame) -> None:
+    """A workbook of the sheets, or the table as CSV. It appears whole, and replaces nothing."""
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise InputError(f"Cannot write {path}: the name must end in .xlsx or .csv.")
     with workshop(path) as folder:
         if path.suffix.lower() == ".csv":
-            write_csv(folder / "new", next(iter(tables.values())))
+            write_csv(folder / "new", table)
         else:
-            write_workbook(folder / "new", tables, sentences)
+            write_workbook(folder / "new", sheets)
         if path.exists():
             raise InputError(f"{path} exists, and may have been filled in. Use another name.")
         move(folder / "new", path)
@@ -63,40 +79,69 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
     path.write_bytes(csv_text(table).encode("utf-8-sig"))
 
 
-def write_workbook(path: Path, tables: dict[str, pd.DataFrame], sentences: list[str]) -> None:
-    """A sheet for each table, and one for the sentences. Text is always written as text."""
+def write_workbook(path: Path, sheets: Sheets) -> None:
+    """Text is always written as text."""
     import xlsxwriter
 
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True, "nan_inf_to_errors": True}) as book:
-        for title, table in tables.items():
-            _table_sheet(book, title, table)
-        sheet, wrapped = book.add_worksheet("Summary"), book.add_format({"text_wrap": True})
-        sheet.set_column(0, 0, 120)
-        for row, sentence in enumerate(sentences):
-            _write_text(sheet, row, 0, sentence, wrapped)
+        for title, content in sheets.items():
+            sheet = book.add_worksheet(title)
+            sheet.set_landscape()
+            sheet.fit_to_pages(1, 0)
+            if isinstance(content, Sheet):
+                _write_table(book, sheet, content)
+            else:
+                _write_sentences(book, sheet, content)
     path.write_bytes(buffer.getvalue())
 
 
-def _table_sheet(book: Any, title: str, table: pd.DataFrame) -> None:
-    sheet, bold = book.add_worksheet(title), book.add_format({"bold": True, "bottom": 1})
-    shades = {word: book.add_format({"bg_color": colour}) for word, colour in SHADES.items()}
-    for index, (name, column) in enumerate(table.items()):
-        style = book.add_format({"num_format": _number_format(column)})
-        sheet.set_column(index, index, _width(column), style)
+def _write_sentences(book: Any, sheet: Any, sentences: list[str]) -> None:
+    bold, wrapped = (
+        book.add_format({"bold": True}),
+        book.add_format({"text_wrap": True, "valign": "top"}),
+    )
+    sheet.set_column(0, 0, SENTENCES)
+    for row, sentence in enumerate(sentences):
+        _write_text(sheet, row, 0, sentence, wrapped if row else bold)
+        sheet.set_row(row, LINE * _lines(sentence, SENTENCES) + 3)
+
+
+def _write_table(book: Any, sheet: Any, content: Sheet) -> None:
+    table, layout = content.table, {"text_wrap": content.wrapped, "valign": "top"}
+    lines = [1] * (len(table) + 1)
+    for index, ((name, column), form) in enumerate(zip_longest(table.items(), content.forms)):
+        # An indent keeps text apart from the numbers to its left.
+        side = {"align": "right"} if column.dtype.kind in "iuf" else {"align": "left", "indent": 1}
+        look = layout | side | {"num_format": _number_format(column, form or "")}
+        heading = str(name).split() if content.wrapped else [str(name)]
+        sheet.set_column(index, index, width := _width(column, heading), book.add_format(look))
+        bold = book.add_format(look | {"bold": True, "bottom": 1, "num_format": "@"})
         _write_text(sheet, 0, index, str(name), bold)
-        shaded = shades if name in ("group", "outcome") else {}
+        words = SHADES if str(name).lower() in ("group", "outcome") else {}
+        shaded = {word: book.add_format(look | {"bg_color": own}) for word, own in words.items()}
         for row, (value, missing) in enumerate(zip(column, column.isna(), strict=True), start=1):
             if isinstance(value, str):
                 _write_text(sheet, row, index, value, shaded.get(value))
             elif not missing:
                 sheet.write(row, index, value)
+        for row, text in enumerate([name, *column]) if content.wrapped else ():
+            if isinstance(text, str):
+                lines[row] = max(lines[row], _lines(text, width))
+    lines[0] += content.wrapped  # a line of its own for the filter's arrow
+    for row, count in enumerate(lines):
+        if count > 1:
+            sheet.set_row(row, LINE * count)
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
     sheet.ignore_errors({"number_stored_as_text": f"A1:XFD{len(table) + 1}"})
-    sheet.set_landscape()
-    sheet.fit_to_pages(1, 0)
     sheet.repeat_rows(0)
+    sheet.hide_gridlines(0)  # 0: they are printed too
+
+
+def _lines(text: str, width: int) -> int:
+    """How many it takes up when wrapped. LibreOffice does not fit the rows' heights by itself."""
+    return 1 if len(text) <= width - 3 else min(len(wrap(text, width - 3)), MOST_LINES)
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
@@ -106,7 +151,11 @@ def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> Non
         sheet.write_string(row, column, text, style)
 
 
-def _number_format(column: "pd.Series[Any]") -> str:
+def _number_format(column: "pd.Series[Any]", form: str) -> str:
+    if column.dtype.kind in "iuf" and (fixed := re.search(r"\.(\d+)([f%])", form)):
+        return f"#,##0.{'0' * int(fixed[1])}".rstrip(".") + "%" * (fixed[2] == "%")
+    if column.dtype.kind in "iuf" and "," in form:
+        return "#,##0" if (column.dropna() % 1 == 0).all() else "#,##0.00"
     if column.dtype.kind != "f":
         return "General" if column.dtype.kind in "biu" else "@"
     if column.name in TWO_DECIMALS:
@@ -116,7 +165,9 @@ def _number_format(column: "pd.Series[Any]") -> str:
     return "0.000" if column.abs().max() >= 0.05 else "0.00E+00"
 
 
-def _width(column: "pd.Series[Any]") -> int:
+def _width(column: "pd.Series[Any]", heading: list[str]) -> int:
     shown = column.dropna().map("{:,.3f}".format if column.dtype.kind == "f" else str)
     longest = max(map(len, shown), default=0)
-    return min(max(longest + 2, len(str(column.name)) + 4), WIDEST_COLUMN)  # 4: the filter's arrow
+    # A heading takes two lines at most, and leaves room for the filter's arrow.
+    above = max([*map(len, heading), len(" ".join(heading)) // 2]) + 4
+    return min(max(longest + 3, above), WIDEST_COLUMN)

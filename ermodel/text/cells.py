@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ermodel.text.columns import MARKS, PERCENT, WORDS, at_level, styles
+from ermodel.text.groups import shown_groups
 
 OPEN = ("lottery", "won", "reserve", "discuss")
 FATES = (*OPEN, "funded", "rejected", "ineligible", "accept", "reject")
@@ -45,7 +46,7 @@ def fates(table: pd.DataFrame) -> np.ndarray[tuple[int, ...], np.dtype[np.str_]]
     """What became of each unit, in a word or two; blank if nothing did."""
     for name in ("outcome", "group"):
         if name in table and table[name].isin(FATES).all():  # and not a joined column
-            return table[name].to_numpy(dtype=str)
+            return _as_shown(table)[name].to_numpy(dtype=str)
     return np.array(marks_of(table), dtype=str)
 
 
@@ -53,6 +54,10 @@ def marks_of(table: pd.DataFrame) -> list[str]:
     marks = table[[name for name in MARKS if name in table and table[name].dtype == bool]]
     words = np.array([name.replace("_", " ") for name in marks.columns])
     return [", ".join(words[row]) for row in marks.to_numpy(dtype=bool)]
+
+
+def _as_shown(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(group=shown_groups(table)) if "group" in table else table
 
 
 def _distance(places: Any, cuts: Any) -> Any:
@@ -97,6 +102,7 @@ def unit_columns(
     table: pd.DataFrame, names: Iterable[str], level: float, chances: str = "{:.3f}"
 ) -> list[TextColumn]:
     """The labels, those of the named columns that hold anything, and the marks with no heading."""
+    table = _as_shown(table)
     pooled = "estimate" in table and table["estimate"].dtype == float  # and not joined text
     measured = number_format(table["estimate" if pooled else "raw"])
     columns = [TextColumn(str(table.columns[0]), table.iloc[:, 0].tolist())]

@@ -267,3 +267,32 @@ def test_the_commands_run_a_call_in_rounds(call, tmp_path, monkeypatch, capsys):
     fill("two.xlsx")
     assert "170 votes on 60 proposals" in command("panel one.xlsx two.xlsx --best high")[1]
     assert "15 places for 60" in command("plan one.nc --fund 25% --reviews 1-2")[1]
+
+
+def test_planning_follows_the_caps_and_minimums(votes, ranking, tmp_path):
+    order = ranking.table["proposal"]
+    career = np.where(np.isin(range(60), [50, 51]), "early", "senior")
+    info = pd.DataFrame(
+        {"proposal": order, "place": ["X"] * 20 + list(order[20:]), "career": career}
+    )
+    fitted = er.fit_panel(votes, best="high", scale="1-6", info=info, quiet=True)
+    (tmp_path / "call.toml").write_text(
+        'fund = 10\nat_most = "place=2"\nat_least = "career=early=1"'
+    )
+    policy = {"terms": tmp_path / "call.toml"}
+
+    # The policy by hand, on the chains' draws: the best early one, two from X, and seven more.
+    theta = fitted.idata.posterior["theta"].sel(proposal=list(order)).to_numpy().reshape(-1, 60)
+    ranks = lambda values: (-values).argsort(axis=1).argsort(axis=1)  # noqa: E731
+    theta[:, :20][ranks(theta[:, :20]) >= 2] = -np.inf
+    theta[:, 50:52][ranks(theta[:, 50:52]) == 0] = np.inf
+    table = fitted.triage(risk=100, **policy).table.set_index("proposal").loc[order]
+    assert table["p_top"].to_numpy() == pytest.approx((ranks(theta) < 10).mean(axis=0), abs=0.05)
+    assert (table["group"][:20] == "accept").sum() <= 2
+    assert (table["group"][50:52] != "reject").any()
+
+    def reviews_of_the_early(plan):
+        return plan.table.query("career == 'early'")["reviews"].sum()
+
+    assert reviews_of_the_early(fitted.next_reviews(10, reviews=60)) == 0
+    assert reviews_of_the_early(fitted.next_reviews(reviews=60, **policy)) > 0

@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from ermodel.storage.spreadsheets import csv_text, write_workbook
+from ermodel.storage.spreadsheets import Sheet, csv_text, write_workbook
 
 TEXTS = [
     "=1+1",
@@ -40,7 +40,9 @@ def test_other_text_and_numbers_are_written_as_they_are():
 def test_a_workbook_holds_text_as_text_and_numbers_as_numbers(tmp_path):
     order = pd.array([1, None] * 5, dtype="Int64")
     table = pd.DataFrame({"=label": TEXTS, "er": 1.25, "order": order, "x": np.nan, "mark": True})
-    write_workbook(tmp_path / "table.xlsx", {"Table": table}, ["=2+2 is withdrawn."])
+    write_workbook(
+        tmp_path / "table.xlsx", {"Table": Sheet(table), "Summary": ["=2+2 is withdrawn."]}
+    )
     book = openpyxl.load_workbook(tmp_path / "table.xlsx")
     sheet = book["Table"]
     cells = [*sheet["A"], book["Summary"]["A1"]]

@@ -28,6 +28,7 @@ from ermodel.results.standings import Boundary, Standings
 from ermodel.results.table import with_unranked
 from ermodel.storage.draws import draw_record
 from ermodel.tables import Units
+from ermodel.text.groups import shown_groups
 from ermodel.text.notes import Note
 from ermodel.text.wording import counted
 
@@ -159,7 +160,7 @@ class Funding(Allocation):
         }
         if rule.rule == "interval":
             boundaries[rule.on] = Boundary(self.line, "funding line")
-        groups, cuts = table["group"].to_numpy(dtype=str), boundaries if places else {}
+        groups, cuts = shown_groups(table).to_numpy(dtype=str), boundaries if places else {}
         own = Standings(table, groups, self.ranking, self, self.panel, self._settled.approximation)
         widths = {str(rule.on): rule.interval}
         return [replace(own, focus=places, count=places, boundaries=cuts, widths=widths)]

@@ -12,6 +12,7 @@ from ermodel.errors import InputError
 from ermodel.results.anonymity import Twins
 from ermodel.results.plans.base import Plan
 from ermodel.results.plans.staff import Staff, blank_sheet
+from ermodel.storage.spreadsheets import Sheets
 from ermodel.text.wording import counted
 
 
@@ -29,8 +30,12 @@ class Assignment(Plan):
         return [self._background]
 
     @property
-    def _sheets(self) -> dict[str, pd.DataFrame]:
-        return {"Reviews": self.table}
+    def _to_fill(self) -> pd.DataFrame:
+        return self.table
+
+    @property
+    def _sheets(self) -> Sheets:
+        return {"Summary": [self.title, *self.findings, *self.background]}
 
     def _twin(self, twins: Twins) -> "Assignment":
         numbers = pd.factorize(self._rows["assessor"])[0] + 1

@@ -1,11 +1,12 @@
 """What every plan has in common."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 
 import pandas as pd
 
 from ermodel.results.result import Result
-from ermodel.storage.spreadsheets import write_new_sheet
+from ermodel.storage.spreadsheets import Sheet, Sheets, write_new_sheet
 from ermodel.storage.staging import Location, located
 from ermodel.text.notes import Note
 from ermodel.text.terminal import table_lines
@@ -30,7 +31,9 @@ class Plan(Result):
 
         An existing file is never replaced, since grades may have been typed into it.
         """
-        write_new_sheet(located(path), self._sheets, [*self.findings, *self.background])
+        to_fill = {} if self._to_fill is None else {"Reviews": Sheet(self._to_fill)}
+        first = self.table if self._to_fill is None else self._to_fill
+        write_new_sheet(located(path), {**to_fill, **self._sheets}, first)
 
     @property
     def _table(self) -> pd.DataFrame:
@@ -41,5 +44,11 @@ class Plan(Result):
         return self._rows
 
     @property
-    def _sheets(self) -> dict[str, pd.DataFrame]:
-        return {"Table": self.table}
+    def _to_fill(self) -> pd.DataFrame | None:
+        """The sheet for grades, whose headings are those that `fit_panel` reads."""
+        return None
+
+    @property
+    @abstractmethod
+    def _sheets(self) -> Sheets:
+        """The rest of its workbook."""

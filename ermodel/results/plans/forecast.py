@@ -9,7 +9,22 @@ import pandas as pd
 
 from ermodel.planning.forecast import FIRST_REVIEWS, Calls, round_sizes
 from ermodel.results.plans.base import Plan
+from ermodel.results.workbook import Workbook
+from ermodel.storage.spreadsheets import Sheets
+from ermodel.text.columns import Style
 from ermodel.text.wording import counted
+
+HEADINGS = {
+    "reviews": Style("Reviews a proposal", "{:,}", "on average"),
+    "plan": Style("Plan", meaning="even: the same for all. rounds: more for those near the line"),
+    "total_reviews": Style("Reviews in all", "{:,}"),
+    "wrong_awards": Style(
+        "Wrong awards", "{:.1f}", "those above the line that do not belong there"
+    ),
+    "mcse": Style("Simulation's error", "{:.2f}", "the standard error of the wrong awards"),
+    "lottery": Style("In the lottery", "{:.1f}", "how many proposals it would hold"),
+    "by_round": Style("Reviews in each round"),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +39,10 @@ class CallPlan(Plan):
     @property
     def background(self) -> list[str]:
         return list(self._background)
+
+    @property
+    def _sheets(self) -> Sheets:
+        return Workbook(self, own=HEADINGS).sheets([])
 
 
 def call_plan(

@@ -7,17 +7,25 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ermodel.arrays import Arrays, Floats, Ints
+from ermodel.arrays import Arrays, Bools, Floats, Ints
 from ermodel.decisions.contests import Contest, Offer
-from ermodel.planning.evidence import chances_within, unknown_shares
+from ermodel.decisions.policy.walk import Walk
+from ermodel.planning.evidence import chances_taken, chances_within, unknown_shares
 from ermodel.ranks.approximations import Approximations
 from ermodel.ranks.rounds import pooled
 from ermodel.results.table import info_title
 from ermodel.tables import Units
+from ermodel.text.columns import PERCENT, Style
 
 if TYPE_CHECKING:
     from ermodel.results.families.separate import AnyRanking
     from ermodel.results.ranking import Ranking
+
+CHANCE = Style(
+    "Chance above the line",
+    PERCENT,
+    "the chance of truly deserving an award, under any caps and minimums",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +48,28 @@ class Line:
 
     @cached_property
     def chance(self) -> Floats:
-        """Of truly being among the best, for whom there is room."""
+        """Of truly being among the best, for whom there is room under any caps and minimums."""
+        if self._walk:
+            return pooled(chances_taken(self._approximations.rounds(0)[0], self._take), self._alike)
         if self.fit._why_all_alike():
             return np.full(len(self.rows), min(self.room / (self.stake.sum() or 1), 1))
         ranks = self._approximations.table.ranks
         if self.contest.budget is None:
             return ranks.at_most(self.contest.places_left)
         chunks = (chunk for each in ranks.rounds for chunk in each)
-        alike = np.unique([ranks.classes, self.stake], axis=1, return_inverse=True)[1]
-        return pooled(chances_within(chunks, self.stake, self.room), alike.ravel())
+        return pooled(chances_within(chunks, self.stake, self.room), self._alike)
+
+    @property
+    def allowed(self) -> Bools:
+        """Who may be accepted early, and who rejected, so that the policy can still be met.
+
+        One set of awards meets it, and no early decision goes against that set.
+        """
+        if not self._walk:
+            return np.ones((2, len(self.rows)), dtype=bool)
+        likeliest = np.argsort(-self.chance, kind="stable").tolist()
+        share = pooled(np.isin(range(len(self.rows)), self._take(likeliest)) * 1.0, self._alike)
+        return np.array([share == 1, share == 0])
 
     @property
     def unknown(self) -> Floats:
@@ -60,6 +81,26 @@ class Line:
     def columns(self) -> Arrays:
         own = {name: v[self.rows] for name, v in self.fit.spec.columns(self.fit.data).items()}
         return {**own, "er": self._approximations.table.ranks.mean, "p_top": self.chance}
+
+    @cached_property
+    def _walk(self) -> Walk | None:
+        if not (self.contest.policy.at_most or self.contest.policy.at_least):
+            return None
+        quotas = self.contest.quotas()
+        return Walk(quotas.limits(quotas.within_reach()), lottery=range(0), skip=False)
+
+    def _take(self, order: list[int]) -> list[int]:
+        assert self._walk
+        return self._walk(order).taken
+
+    @cached_property
+    def _alike(self) -> Ints:
+        """Those whom neither the votes, the costs nor the policy can tell apart."""
+        contest, classes = self.contest, self._approximations.table.ranks.classes
+        bounds = [*(own := contest.quotas()).caps, *own.minimums] if self._walk else []
+        inside = (np.isin(range(len(self.rows)), bound.members) for bound in bounds)
+        kinds = np.unique([classes, self.stake, *inside], axis=1, return_inverse=True)[1]
+        return np.ravel(kinds)
 
     @cached_property
     def _approximations(self) -> Approximations:
@@ -100,6 +141,18 @@ class Lines:
     def number(self) -> Ints:
         """Each competitor's line."""
         return np.repeat(range(len(self.each)), [len(line.rows) for line in self.each])
+
+    @property
+    def policy_sentence(self) -> str:
+        if any(line._walk for line in self.each):
+            return (
+                "The caps and minimums are allowed for: p_top is the chance of an award under "
+                "them, if the true order were known."
+            )
+        return (
+            "This assumes no cap or minimum. If the call has any, give them here too: they can "
+            "lift a proposal from far below the line."
+        )
 
     def table(self, outcome: Arrays) -> pd.DataFrame:
         """Best first at each line, with the labels, the figures, the outcome and any info."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
+from os import PathLike
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -11,18 +12,21 @@ import pandas as pd
 from ermodel.arrays import Floats, Ints
 from ermodel.decisions.contests import Amount, Offer
 from ermodel.decisions.places import Places
-from ermodel.decisions.policy.terms import Policy
+from ermodel.decisions.policy.request import requested
 from ermodel.errors import InputError
 from ermodel.families.panel.pairs import Pairs
 from ermodel.planning.allocation import Doubt, allocate, gains, wrong_awards
 from ermodel.planning.evidence import prior_worth
 from ermodel.results.anonymity import Twins
 from ermodel.results.plans.base import Plan
-from ermodel.results.plans.lines import Lines
+from ermodel.results.plans.lines import CHANCE, Lines
 from ermodel.results.plans.readers import Readers
 from ermodel.results.result import Derived
+from ermodel.results.workbook import Workbook
+from ermodel.storage.spreadsheets import Sheets
 from ermodel.tables import Survey, Votes
 from ermodel.tables.options import whole
+from ermodel.text.columns import Style
 from ermodel.text.wording import counted, listing, option
 
 if TYPE_CHECKING:
@@ -54,8 +58,15 @@ class NextReviews(Derived, Plan):
         return self._rows[self._rows["reviews"] > 0].iloc[:, :own]
 
     @property
-    def _sheets(self) -> dict[str, pd.DataFrame]:
-        return ({} if self._sheet is None else {"Reviews": self._sheet}) | super()._sheets
+    def _to_fill(self) -> pd.DataFrame | None:
+        return self._sheet
+
+    @property
+    def _sheets(self) -> Sheets:
+        own = {"p_top": CHANCE}
+        if isinstance(self.ranking.data, Survey):
+            own["reviews"] = Style("More visits", "{:,}", "how many more to make")
+        return Workbook(self, self.ranking.data, own=own).sheets([])
 
     def _twin(self, twins: Twins) -> "NextReviews":
         if self._sheet is None:
@@ -77,6 +88,9 @@ def next_reviews(
     prefunded: object = (),
     per_panel: bool = False,
     eligible: object = None,
+    at_most: object = None,
+    at_least: object = None,
+    terms: str | PathLike[str] | None = None,
     assessors: Any = None,
     conflicts: Any = None,
     load: int | None = None,
@@ -93,7 +107,18 @@ def next_reviews(
     >>> ranking.next_reviews("20%", reviews=150).write("round2.xlsx")
     """
     votes = cast(Votes, ranking.data)
-    offer = Offer(places, budget, cost, withdraw, prefunded, per_panel, policy=Policy.of(eligible))
+    offer, _ = requested(
+        terms,
+        places=places,
+        budget=budget,
+        cost=cost,
+        withdraw=withdraw,
+        prefunded=prefunded,
+        per_panel=per_panel,
+        eligible=eligible,
+        at_most=at_most,
+        at_least=at_least,
+    )
     lines = Lines.of(ranking, offer, allow_unconverged)
     readers = Readers(votes, assessors, conflicts, load, expertise)
     shares = _Shares.of(
@@ -104,7 +129,7 @@ def next_reviews(
     named = sheet["assessor"][sheet["assessor"] != ""].groupby(level=0)
     suggested = named.agg(", ".join).reindex(lines.rows, fill_value="").to_numpy()
     new = shares.more - named.size().reindex(lines.rows, fill_value=0).to_numpy()
-    sentences = shares.sentences("review", "wrong awards")
+    sentences = [*shares.sentences("review", "wrong awards"), lines.policy_sentence]
     if offer.budget is not None:
         sentences.append("Under a budget, an award counts by its cost: one of average cost is 1.")
     if new.any():

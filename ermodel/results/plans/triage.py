@@ -3,20 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
+from os import PathLike
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pandas as pd
 
-from ermodel.decisions.contests import Amount, Offer
+from ermodel.decisions.contests import Amount
 from ermodel.decisions.places import Places
-from ermodel.decisions.policy.terms import Policy
+from ermodel.decisions.policy.request import requested
 from ermodel.errors import InputError
 from ermodel.families.panel.pairs import Pairs
 from ermodel.planning.triage import decided_early
 from ermodel.results.plans.base import Plan
-from ermodel.results.plans.lines import Lines
+from ermodel.results.plans.lines import CHANCE, Lines
 from ermodel.results.result import Derived
+from ermodel.results.workbook import Workbook
+from ermodel.storage.spreadsheets import Sheets
 from ermodel.tables import Votes
 from ermodel.text.wording import option
 
@@ -40,6 +43,10 @@ class Triage(Derived, Plan):
     def _shown(self) -> pd.DataFrame:
         return self._rows.loc[:, :"disagreement"]
 
+    @property
+    def _sheets(self) -> Sheets:
+        return Workbook(self, self.ranking.data, own={"p_top": CHANCE}).sheets([])
+
 
 def triage(
     ranking: "AnyRanking",
@@ -52,6 +59,9 @@ def triage(
     prefunded: object = (),
     per_panel: bool = False,
     eligible: object = None,
+    at_most: object = None,
+    at_least: object = None,
+    terms: str | PathLike[str] | None = None,
     allow_unconverged: bool = False,
 ) -> Triage:
     """Accept or reject the clearest proposals now, and leave the rest to discuss.
@@ -63,10 +73,21 @@ def triage(
     """
     if not (isinstance(risk, Real) and float(risk) >= 0):
         raise InputError(f"{option('risk')} is a number of proposals from 0 up, not {risk!r}.")
-    offer = Offer(places, budget, cost, withdraw, prefunded, per_panel, policy=Policy.of(eligible))
+    offer, _ = requested(
+        terms,
+        places=places,
+        budget=budget,
+        cost=cost,
+        withdraw=withdraw,
+        prefunded=prefunded,
+        per_panel=per_panel,
+        eligible=eligible,
+        at_most=at_most,
+        at_least=at_least,
+    )
     lines = Lines.of(ranking, offer, allow_unconverged)
     contests = [(line.chance, line.stake, line.room) for line in lines.each]
-    accept, reject = decided_early(contests, risk)
+    accept, reject = decided_early(contests, risk, np.hstack([line.allowed for line in lines.each]))
     group = np.select([accept, reject], ["accept", "reject"], "discuss")
     pairs = Pairs(cast(Votes, ranking.data))
     disagreement = pd.Series(pairs.grade).groupby(pairs.proposal).std().round(12).to_numpy()
@@ -79,5 +100,6 @@ def triage(
         "rejected that do.",
         "disagreement is the standard deviation of the readers' grades, and needs two readers. "
         "The groups do not go by it, so look at an early decision where it is high.",
+        lines.policy_sentence,
     )
     return Triage(table, sentences, ranking, float(risk), float(unworthy + missed))
