@@ -14,6 +14,7 @@ _HOMES = {
     "CallPlan": "results.plans.forecast",
     "Comparison": "results.checks.comparison",
     "Draw": "results.decisions.draw",
+    "Explanation": "results.explanations.sheet",
     "Flagging": "results.decisions.flagging",
     "Funding": "results.decisions.funding",
     "NextReviews": "results.plans.next",
@@ -27,6 +28,7 @@ _HOMES = {
     "Verification": "audit.folder",
     "assign": "api.planning",
     "draw": "api.records",
+    "explain": "api.explanations",
     "fit_league": "api.league",
     "fit_panel": "api.panel",
     "fit_sites": "api.sites",
@@ -38,10 +40,13 @@ _HOMES = {
     "simulate_league": "studies.league",
     "simulate_survey": "studies.survey",
     "verify": "api.records",
+    "write_sheets": "api.explanations",
 }
 
 if TYPE_CHECKING:
     from ermodel.api.draws import from_draws as from_draws
+    from ermodel.api.explanations import explain as explain
+    from ermodel.api.explanations import write_sheets as write_sheets
     from ermodel.api.league import fit_league as fit_league
     from ermodel.api.panel import fit_panel as fit_panel
     from ermodel.api.planning import assign as assign
@@ -58,6 +63,7 @@ if TYPE_CHECKING:
     from ermodel.results.decisions.funding import Funding as Funding
     from ermodel.results.decisions.funding import PanelFunding as PanelFunding
     from ermodel.results.decisions.shortlist import Shortlist as Shortlist
+    from ermodel.results.explanations.sheet import Explanation as Explanation
     from ermodel.results.families.separate import PanelRankings as PanelRankings
     from ermodel.results.plans.assignment import Assignment as Assignment
     from ermodel.results.plans.forecast import CallPlan as CallPlan

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ermodel.api.draws import from_draws
 from ermodel.api.panel import fit_panel
+from ermodel.results.decisions.draw import Draw
 from ermodel.studies.call import simulate_call
 
 
@@ -61,6 +62,7 @@ def skip_reports(monkeypatch):
     """Drawing the report takes most of a folder's time, and has tests of its own."""
 
     def report(result, path, anonymise=False):
-        path.write_text(f"anonymise={anonymise}")
+        drawn = f" {result.record.sha256}" if isinstance(result, Draw) else ""
+        path.write_text(f"anonymise={anonymise}{drawn}")
 
     monkeypatch.setattr("ermodel.results.result.Result.report", report)

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from ermodel.api.saved import ranking_in
 from ermodel.audit.folder import Audit, Verification
 from ermodel.decisions.lottery import checked_seed
 from ermodel.decisions.policy.file import Terms
@@ -20,6 +21,7 @@ SHA256 = re.compile("[0-9a-f]{64}")
 def draw(folder: Location, public_seed: str, *, record_hash: str | None = None) -> Draw:
     """Hold the lottery of the decision in a results folder, and add its record to the folder.
 
+    The folder's report then shows the outcome, and the earlier one is kept beside it.
     A folder is drawn once, and the same seed completes a draw that was interrupted. With
     `record_hash`, the decision must be the one that was published.
     """
@@ -29,7 +31,8 @@ def draw(folder: Location, public_seed: str, *, record_hash: str | None = None) 
     if audit.problems:
         raise InputError(f"No draw. {audit.problems[0]} To see all that differs, use verify.")
     drawn = draw_record(audit.record, public_seed)
-    outcome = Draw(drawn, audit.record, None, _data(audit))
+    ranking = _ranking(audit)
+    outcome = Draw(drawn, audit.record, None, None if ranking is None else ranking.data, ranking)
     outcome.write(path)
     return outcome
 
@@ -72,7 +75,9 @@ def _checked_hash(given: object) -> str | None:
     return None if given is None else text
 
 
-def _data(audit: Audit) -> Any:
-    """Those of the folder's fit, if they are the decision's."""
-    data = read_fit(audit.folder / FIT).data if (audit.folder / FIT).exists() else None
-    return data if data is not None and data.sha256() == audit.decision["data"]["sha256"] else None
+def _ranking(audit: Audit) -> Any:
+    """The folder's fit, if it is the decision's. The draw and its report can do without."""
+    if not (audit.folder / FIT).exists():
+        return None
+    audit.check_fit(saved := read_fit(audit.folder / FIT))
+    return None if audit.problems else ranking_in(saved, True, saved.set_aside)

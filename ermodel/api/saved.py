@@ -27,6 +27,10 @@ def load(path: Location, *, quiet: bool = False) -> Ranking | PanelRankings:
     saved = read_fit(file)
     decided = [o.parent for o in (file, file.resolve()) if o.name == FIT and holds_record(o.parent)]
     aside = _set_aside(saved, _decision(decided[0], saved)) if decided else saved.set_aside
+    return ranking_in(saved, quiet, aside)
+
+
+def ranking_in(saved: Saved, quiet: bool, aside: SetAside) -> Ranking | PanelRankings:
     if isinstance(saved, SavedFit):
         return restored(saved, quiet, aside)
     each = {panel: restored(own, quiet, aside) for panel, own in saved.panels.items()}

@@ -26,13 +26,25 @@ from ermodel.errors import InputError
 from ermodel.reading import Sources
 from ermodel.storage import formats
 from ermodel.storage.fits import Saved, read_fit
-from ermodel.storage.folder import AFTER_DRAW, CHECKSUM, DECISION, DRAW, FIT, OUTCOME, POOL, TABLE
+from ermodel.storage.folder import (
+    CHECKSUM,
+    DECISION,
+    DRAW,
+    FIT,
+    OUTCOME,
+    POOL,
+    REPORT,
+    TABLE,
+    TRACES,
+    decision_report,
+    holds_draw,
+)
 from ermodel.storage.records import Record, read_record
 from ermodel.storage.staging import located
 from ermodel.text.wording import option, printable, quoted
 
 MOST_SHOWN = 30
-NEVER_READ = "The workbooks, the summary and the report: verify does not read them."
+NEVER_READ = "The workbooks, the summary and the report: verify does not read their figures."
 
 
 @dataclass(frozen=True, repr=False)
@@ -119,9 +131,12 @@ class Audit:
                 f"The decision was made {own}, but the published one is {published}."
             )
 
-    def check_copies(self) -> None:
+    def check_table(self) -> None:
         if self._present(TABLE):
             self._run(f"{TABLE} agrees with {DECISION}", self._table(TABLE, None))
+
+    def check_copies(self) -> None:
+        self.check_table()
         if "pool_sha256" in self.decision and self._present(POOL):
             claim = f"{POOL} lists the lottery group of {DECISION}"
             self._run(claim, pool_differences(self.folder / POOL, self.decision))
@@ -133,8 +148,8 @@ class Audit:
         self._run(f"{FIT} holds the data and the model of {DECISION}", self._fit(saved))
 
     def check_draw(self, announced: str | None) -> None:
-        if not ((self.folder / DRAW).exists() and (self.folder / DRAW).stat().st_size):
-            traces = ((self.folder / name).exists() for name in AFTER_DRAW)
+        if not holds_draw(self.folder):
+            traces = ((self.folder / name).exists() for name in TRACES)
             if announced is not None or any(traces):
                 self.problems.append(f"There should be a draw, but {DRAW} is missing.")
             elif self.decision.get("kind") == "funding":
@@ -154,6 +169,10 @@ class Audit:
             self.problems.append(f"The public seed in {DRAW} is {seed!r}, not {announced!r}.")
         if self._present(OUTCOME, " Drawing with the same seed restores it."):
             self._run(f"{OUTCOME} agrees with {DRAW}", self._table(OUTCOME, draw))
+        if decision_report(self.folder, record.sha256) == self.folder / REPORT:
+            self.unchecked.append(
+                f"{REPORT}: it is from before the draw. Drawing with the same seed renews it."
+            )
 
     def check_votes(self, source: Sources | None, info: object) -> None:
         if source is None:

@@ -29,6 +29,16 @@ def thinned(posterior: Posterior, values: int) -> Iterator[Arrays]:
         yield model.parameters({name: own[part] for name, own in sampled.items()}, rng)
 
 
+def posterior_means(posterior: Posterior, values: int) -> Arrays:
+    """The mean of every parameter, as a single draw."""
+    totals: Arrays = {}
+    count = 0
+    for chunk in thinned(posterior, values):
+        count += len(chunk["theta"])
+        totals = {n: totals.get(n, 0) + own.sum(axis=0, dtype=float) for n, own in chunk.items()}
+    return {name: total[None] / count for name, total in totals.items()}
+
+
 def leniency(chunks: Iterable[Floats]) -> Arrays:
     """Each assessor's leniency with its 90% interval and SD, measured from the average assessor.
 

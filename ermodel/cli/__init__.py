@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ermodel import __version__
-from ermodel.cli import decide, draw, league, panel, planning, sites, study, terms, verify
+from ermodel.cli import decide, draw, explain, league, panel, planning, sites, study, terms, verify
 from ermodel.errors import InputError, NotConvergedError
 
-COMMANDS = (panel, league, sites, decide, draw, verify, terms, planning, study)
+COMMANDS = (panel, league, sites, decide, draw, explain, verify, terms, planning, study)
 BAD_INPUT, NOT_CONVERGED, FAILED, INTERRUPTED, CLOSED_PIPE = 2, 3, 4, 130, 141
 
 

@@ -149,9 +149,13 @@ class Standings:
         first = int(np.clip((low + high + 1 - reach) // 2, 0, max(len(self) - 1 - reach, 0)))
         return np.arange(first, min(first + reach + 1, len(self)), step)
 
+    @property
+    def _recorded_labels(self) -> list[str]:
+        return [self.noun, *["panel"] * ("panel" in self.table)]
+
     @cached_property
     def _units(self) -> Units:
-        parts = list(self.ranking.data.units.labels) if self.ranking else [self.noun]
+        parts = list(self.ranking.data.units.labels) if self.ranking else self._recorded_labels
         return Units(self.table[parts].reset_index(drop=True))
 
 

@@ -1,5 +1,6 @@
 """A results folder: it appears whole or not at all, and a record in it is never replaced."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Iterator
@@ -14,7 +15,9 @@ TABLE, WORKBOOK = "table.csv", "table.xlsx"
 DECISION, CHECKSUM = "decision.json", "decision.sha256"
 POOL, NOTICE = "pool.txt", "PRIVATE.txt"
 DRAW, OUTCOME, OUTCOME_WORKBOOK = "draw.json", "outcome.csv", "outcome.xlsx"
-AFTER_DRAW = (OUTCOME, OUTCOME_WORKBOOK)  # what follows from a draw's record
+EARLIER_REPORT = "report-before-draw.html"
+AFTER_DRAW = (OUTCOME, OUTCOME_WORKBOOK, REPORT)  # what follows from a draw's record
+TRACES = (OUTCOME, OUTCOME_WORKBOOK, EARLIER_REPORT)  # what only a draw leaves
 
 _DRAWING = ".ermodel-draw"
 _REPLACEABLE = {FIT, SUMMARY, REPORT, TABLE, WORKBOOK, NOTICE}
@@ -23,6 +26,19 @@ _LITTER = {".DS_Store", "Thumbs.db"}  # left by file managers
 
 def holds_record(folder: Path) -> bool:
     return any((folder / name).exists() for name in (DECISION, CHECKSUM, DRAW))
+
+
+def holds_draw(folder: Path) -> bool:
+    # Release 0.1.0 could leave an empty record, from a draw that nobody saw.
+    return (folder / DRAW).exists() and (folder / DRAW).stat().st_size > 0
+
+
+def decision_report(folder: Path, draw_hash: str) -> Path | None:
+    """Where the report from before this draw is, if anywhere. That of a draw states its hash."""
+    if (folder / EARLIER_REPORT).exists():
+        return folder / EARLIER_REPORT
+    report = folder / REPORT
+    return report if report.is_file() and draw_hash.encode() not in report.read_bytes() else None
 
 
 def check_free(folder: Path) -> None:
@@ -64,9 +80,11 @@ def adding_draw(folder: Path, record: bytes) -> Iterator[Path]:
     """A place for the files that follow from a draw, which then join the folder after its record.
 
     The record's arrival is the draw. If the rest is cut short, the same draw completes it.
+    Nothing is replaced: the earlier report makes way by taking another name.
     """
     with locked(folder, folder / f"{_DRAWING}.lock"):
-        _check_drawable(folder, record)
+        stale = decision_report(folder, hashlib.sha256(record).hexdigest()) == folder / REPORT
+        _check_drawable(folder, record, stale)
         for abandoned in folder.glob(f"{_DRAWING}-*"):
             shutil.rmtree(abandoned, ignore_errors=True)
         with workshop(folder.resolve() / DRAW, f"{_DRAWING}-") as bench:
@@ -76,21 +94,22 @@ def adding_draw(folder: Path, record: bytes) -> Iterator[Path]:
             yield new
             move(new, ready)  # the slow part, before anything shows
             (ready / DRAW).replace(folder / DRAW)
+            if stale:
+                (folder / REPORT).replace(folder / EARLIER_REPORT)
             for name in AFTER_DRAW:
                 if not (folder / name).exists():  # one that is there may have been typed in
                     (ready / name).replace(folder / name)
 
 
-def _check_drawable(folder: Path, record: bytes) -> None:
-    # Release 0.1.0 could leave an empty record, from a draw that nobody saw.
-    drawn = (folder / DRAW).read_bytes() if (folder / DRAW).exists() else b""
-    present = [name for name in AFTER_DRAW if (folder / name).exists()]
-    whole = len(present) == len(AFTER_DRAW)
+def _check_drawable(folder: Path, record: bytes, stale: bool) -> None:
+    drawn = (folder / DRAW).read_bytes() if holds_draw(folder) else b""
+    present = [name for name in TRACES if (folder / name).exists()]
+    whole = not stale and all((folder / name).exists() for name in AFTER_DRAW)
     if (drawn == record and not whole) or not (drawn or present):
         return
     remedy = "To check it, use verify."
     if drawn and not whole:
-        remedy = f"To complete its tables, draw with the public seed that {DRAW} names."
+        remedy = f"To complete its tables and report, draw with the public seed that {DRAW} names."
     raise InputError(
         f"The lottery has been drawn already ({folder / (DRAW if drawn else present[0])} exists), "
         f"and a draw is never overwritten. {remedy}"

@@ -44,8 +44,8 @@ class People:
                 )
         info = votes.units.info if self._known else pd.DataFrame()
         if not info.empty:
-            titles = _distinct([self._withheld(str(name)) for name in info])
-            info = info.map(self._withheld, na_action="ignore").set_axis(titles, axis="columns")
+            titles = _distinct([self.withheld(str(name)) for name in info])
+            info = info.map(self.withheld, na_action="ignore").set_axis(titles, axis="columns")
         unnamed = replace(
             votes,
             assessors=tuple(numbers[name] for name in votes.assessors),
@@ -77,7 +77,7 @@ class People:
         label = option in (*SELECTING, "assessor_columns") and fold(text.rpartition("/")[2])
         return label in self._labels or bool(_telling(text) & self._words)
 
-    def _withheld(self, text: Any) -> Any:
+    def withheld(self, text: Any) -> Any:
         if not isinstance(text, str):  # a criterion's average
             return text
         if fold(text) in self._labels and not text.isdigit():

@@ -40,10 +40,10 @@ class PanelModel(Model):
         return {"grade": self.pairs.votes.grade}
 
     def log_likelihood(self, parameters: Arrays) -> Arrays:
-        return {"grade": self.grades.log_likelihood(parameters, *self._per_vote(parameters))}
+        return {"grade": self.grades.log_likelihood(parameters, *self.per_vote(parameters))}
 
     def predict(self, parameters: Arrays, rng: np.random.Generator) -> Arrays:
-        latent = rng.normal(*self._per_vote(parameters))
+        latent = rng.normal(*self.per_vote(parameters))
         return {"grade": self.pairs.votes.scale.upward(self.grades.graded(parameters, latent))}
 
     def _complete(
@@ -83,7 +83,7 @@ class PanelModel(Model):
         """What the fixed effects add, for columns of the pairs or of the votes."""
         return drawn["coefficient"] @ columns if len(columns) else 0.0
 
-    def _per_vote(self, parameters: Arrays) -> tuple[Floats, Floats]:
+    def per_vote(self, parameters: Arrays) -> tuple[Floats, Floats]:
         """The mean and standard deviation of each vote's latent value."""
         variances, mean = self.spreads.given(parameters), self._per_pair(parameters)
         if self.pairs.extra_votes:

@@ -28,6 +28,10 @@ class Grades:
     def graded(self, parameters: Arrays, latent: Floats) -> Floats:
         return latent + self.pairs.centre
 
+    def expected(self, parameters: Arrays, mean: Floats, sd: float) -> Floats:
+        """The mean grade of latent values with each `mean`, given one draw of the parameters."""
+        return mean + self.pairs.centre
+
 
 class OrdinalGrades(Grades):
     """A cut-point between each two grades that were used; the unused ones leave no trace."""
@@ -51,6 +55,10 @@ class OrdinalGrades(Grades):
         for cut in (parameters["cut_points"] - self.pairs.centre).T:
             level += latent > cut[:, None]
         return np.asarray(self.used[level])
+
+    def expected(self, parameters: Arrays, mean: Floats, sd: float) -> Floats:
+        cuts = parameters["cut_points"][0] - self.pairs.centre
+        return np.asarray(self.used[0] + ndtr((mean[:, None] - cuts) / sd) @ np.diff(self.used))
 
     def latent(self, sampled: Arrays, mean: Floats, sd: Floats, rng: np.random.Generator) -> Floats:
         """Draw each vote's latent value from between its cut-points."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,17 @@ import pandas as pd
 from ermodel.errors import InputError
 from ermodel.results.anonymity import Twins, anonymous
 from ermodel.results.decisions.base import Decision
+from ermodel.results.explanations.explained import Explained
+from ermodel.results.explanations.explainer import UNCONVERGED, Explainer
 from ermodel.results.folder import write_tables
+from ermodel.results.portfolio import Portfolio
 from ermodel.results.record import recorded_table
-from ermodel.results.result import Result
 from ermodel.results.standings import Standings
 from ermodel.results.table import info_title
 from ermodel.storage import folder as names
 from ermodel.storage import formats
 from ermodel.storage.fits import is_anonymous
+from ermodel.storage.format1 import is_censored
 from ermodel.storage.records import Record, read_record
 from ermodel.storage.staging import Location, located
 from ermodel.tables import Votes
@@ -27,13 +31,15 @@ from ermodel.text.wording import money, named
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Draw(Result):
+class Draw(Explained):
     """The winners and the reserve list. `decision` is None for a draw made from a folder."""
 
     record: Record
     decision_record: Record
     decision: Decision | None = None
     _data: Any = None  # without a decision: the data of the folder's fit, for the `info` columns
+    _ranking: Any = None  # and that fit, for the explanations
+    earlier_report: str | None = None  # beside this one's, in a results folder
 
     title = "Outcome of the lottery"
 
@@ -75,8 +81,24 @@ class Draw(Result):
 
     @property
     def warnings(self) -> list[str]:
-        warning = "NOT CONVERGED: the decision rests on a fit that did not converge."
-        return [] if self.decision_record.content["converged"] else [warning]
+        return [] if self.decision_record.content["converged"] else [UNCONVERGED]
+
+    @property
+    def data(self) -> Any:
+        """The validated table; None for a draw from a folder that lacks its fit."""
+        return self._data if self.decision is None else self.decision.ranking.data
+
+    @property
+    def shared_columns(self) -> list[str]:
+        """The columns for which the report has a portfolio."""
+        return self._portfolio.shared_columns
+
+    def portfolio(self, by: str) -> pd.DataFrame:
+        """How many applied and were funded, for each value of a column of `info`, or each panel.
+
+        >>> drawn.portfolio("institution")
+        """
+        return self._portfolio.by(by)
 
     def standings(self) -> list[Standings]:
         table, found = self.table.query("outcome != 'ineligible'"), []
@@ -93,6 +115,7 @@ class Draw(Result):
     def write(self, folder: Location, *, anonymise: bool = False) -> None:
         """Add the draw to its decision's results folder, which is written first if need be.
 
+        The folder's report becomes that of the outcome, and the earlier one is kept beside it.
         A folder that was written with `anonymise` stays anonymous.
         """
         into = located(folder)
@@ -106,6 +129,18 @@ class Draw(Result):
             raise InputError(f"{into} names assessors already. Name a new folder to anonymise.")
         with names.adding_draw(into, self.record.data) as new:
             write_tables(shown, new / names.OUTCOME, new / names.OUTCOME_WORKBOOK, [])
+            report = names.decision_report(into, self.record.sha256)
+            self._in_folder(report).report(new / names.REPORT, private or is_censored(report))
+
+    def _in_folder(self, report: Path | None) -> "Draw":
+        """From the records, since only those are sure to be what was published."""
+        data = None if self._fit is None else self._fit.data
+        earlier = names.EARLIER_REPORT if report else None
+        return Draw(self.record, self.decision_record, None, data, self._fit, earlier)
+
+    @property
+    def _fit(self) -> Any:
+        return self._ranking if self.decision is None else self.decision.ranking
 
     def _twin(self, twins: Twins) -> "Draw":
         if self.decision is not None:
@@ -115,6 +150,14 @@ class Draw(Result):
             return self
         nameless = dict.fromkeys(self._data.assessors, "")
         return replace(self, _data=People(self._data).anonymous(nameless))
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self.decision_record, self._fit, self.record)
+
+    @cached_property
+    def _portfolio(self) -> Portfolio:
+        return Portfolio(self.decision_record.content, self._drawn, self.data)
 
     @cached_property
     def _drawn(self) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ermodel.results.explanations.sheet import Explanation
 from ermodel.results.result import Result
 from ermodel.results.standings import level_of
 from ermodel.text.cells import rows_to_show, unit_columns
@@ -14,6 +15,8 @@ ROWS = 20
 
 
 def display(result: Result) -> str:
+    if isinstance(result, Explanation):
+        return render("told.html", sheet=result)
     table, warnings = result.table, result.warnings
     return render(
         "notebook.html",

@@ -1,40 +1,48 @@
 """What a report says in plain words: the decision, who is affected, and whether it is sound."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ermodel.results.decisions.draw import Draw
 from ermodel.results.decisions.flagging import Flagging
+from ermodel.results.explanations.explainer import set_aside
 from ermodel.results.precision import precision
-from ermodel.results.result import Result
 from ermodel.results.standings import Standings
+from ermodel.storage.draws import Entry
 from ermodel.text.columns import COLUMNS, PERCENT
-from ermodel.text.wording import counted, listing, money, named, panel_name
+from ermodel.text.wording import counted, listing, named, panel_name
 from ermodel.views.pages.grids import grid
 from ermodel.views.pages.sections import Block
 from ermodel.views.plots.kinds import has_chains
 
 SIZE = "The part that size plays"
 LISTED = 120  # names in a group; the table has the rest
-GROUPS = ("funded", "won", "lottery", "reserve", "flagged", "shortlisted", "borderline", "rejected")
+GROUPS = (
+    *("prefunded", "funded", "won", "lottery", "reserve", "flagged", "shortlisted", "borderline"),
+    *("rejected", "ineligible", "withdrawn"),
+)
+ROWLESS = ("prefunded", "withdrawn")  # the table lacks them, so all are listed
+TITLES = {
+    "prefunded": "funded beforehand",
+    "lottery": "in the lottery",
+    "won": "won the lottery",
+    "reserve": "in reserve",
+}
 
 
 @dataclass(frozen=True)
 class Group:
     name: str
+    title: str
     count: int
     members: dict[str, list[str]]  # the first few, by panel
     more: dict[str, int]  # how many of each panel are not listed
 
 
-def findings(result: Result, parts: list[Standings], not_ranked: Sequence[str]) -> list[str]:
+def findings(parts: list[Standings], not_ranked: Sequence[str]) -> list[str]:
     sentences = [about(part, line) for part in parts for line in _findings(part)]
-    if isinstance(result, Draw):
-        sentences.append(f"The lottery was drawn with the public seed “{result.public_seed}”.")
-        if result.unspent is not None:
-            sentences.append(f"Unspent after the lottery: {money(result.unspent)}.")
     return [*sentences, *named("Not ranked, for lack of data", not_ranked)]
 
 
@@ -55,16 +63,29 @@ def verdict(fit: Standings, lines: list[Standings]) -> dict[str, object]:
     return {"sound": fit.converged, "plain": about(fit, plain), "details": details}
 
 
-def groups(parts: list[Standings]) -> list[Group]:
-    found = []
+def groups(parts: list[Standings], record: Entry | None) -> list[Group]:
+    """With those whom the decision's record has outside the ranks."""
+    found, outside = [], _outside(record) if record else {}
+    titles = TITLES | ({"reserve": "in reserve, in order"} if parts[0].draw_order else {})
     for group in GROUPS:
         members = {part.panel or "": own for part in parts if (own := _members(part, group))}
+        members = members or {"": outside.get(group, [])}
         if count := sum(map(len, members.values())):
-            most = max(LISTED // len(members), 10)
+            most = count if group in ROWLESS else max(LISTED // len(members), 10)
             listed = {} if group == "rejected" else {p: own[:most] for p, own in members.items()}
             more = {panel: len(own) - most for panel, own in members.items() if len(own) > most}
-            found.append(Group(group, count, listed, more))
+            found.append(Group(group, titles.get(group, group), count, listed, more))
     return found
+
+
+def _outside(record: Entry) -> dict[str, list[str]]:
+    names = defaultdict(list)
+    out = {
+        unit["name"]: "ineligible" for unit in record["units"] if unit.get("group") == "ineligible"
+    }
+    for name, fate in (set_aside(record) | out).items():
+        names[fate].append(name)
+    return names
 
 
 def _findings(standings: Standings) -> list[str]:

@@ -11,17 +11,21 @@ from ermodel.errors import InputError
 from ermodel.results.anonymity import anonymous
 from ermodel.results.decisions.base import Decision
 from ermodel.results.decisions.draw import Draw
+from ermodel.results.explanations.explained import Explained
+from ermodel.results.explanations.sheet import Explanation
 from ermodel.results.families import family_of
 from ermodel.results.families.separate import AnyRanking
 from ermodel.results.ranking import Data
 from ermodel.results.result import Result
 from ermodel.results.standings import Standings
 from ermodel.results.table import split_info
+from ermodel.storage.records import Record
 from ermodel.storage.staging import move, workshop
-from ermodel.tables.levels import USUAL
 from ermodel.text.wording import panel_name
 from ermodel.views.pages import opening, sections
+from ermodel.views.pages.explanations import packed
 from ermodel.views.pages.grids import Grid, grid, plain_grid
+from ermodel.views.pages.outcome import outcome, settled
 from ermodel.views.pages.pictures import picture, pictures
 from ermodel.views.pages.sections import Block
 from ermodel.views.pages.templating import render
@@ -43,56 +47,87 @@ def write_report(result: Result, path: Path, anonymise: bool) -> None:
 
 
 def report(original: Result, anonymise: bool) -> str:
+    if isinstance(original, Explanation):
+        return render("sheet.html", sheet=original)
     result = anonymous(original) if anonymise else original
-    parts = result.standings()
-    if not parts or parts[0].ranking is None:
+    if not (parts := result.standings()):
         return _brief(result)
+    record = _record(original)
+    page = {
+        "noun": parts[0].noun,
+        "title": result.title,
+        "groups": opening.groups(parts, record and record.content),
+        "grid": _table(result, parts),
+        "explanations": packed(original) if isinstance(original, Explained) else "",
+        "hashes": _hashes(original),
+    }
+    if not isinstance(result, Draw):
+        return render("report.html", **page, **_of_fits(result, parts))
+    fitted = _of_records(result, parts) if result.decision is None else _of_fits(result, parts)
+    return render("outcome.html", **page, **fitted, **outcome(result))
+
+
+def _of_records(draw: Draw, parts: list[Standings]) -> dict[str, Any]:
+    """What stands in for the fits' parts, in the report of a draw that was made from a folder."""
+    drawn = parts if len(parts) <= FULLY_ILLUSTRATED else []
+    return {
+        "warnings": draw.warnings,
+        "plots": _each(drawn, lambda part: [Block(pictures=pictures(part, ("ranks",)))]),
+        "kind": "funding",
+        "seed": draw.decision_record.content["settings"]["seed"],
+    }
+
+
+def _of_fits(result: Result, parts: list[Standings]) -> dict[str, Any]:
     data, fits = _data(result), per_fit(parts)
     account = data.account
     kinds = family_of(data).plots[: None if len(parts) <= FULLY_ILLUSTRATED else 1]
     drawn = parts if len(parts) <= ILLUSTRATED else []
     few = len(fits) <= FULLY_ILLUSTRATED
-    return render(
-        "report.html",
-        noun=parts[0].noun,
-        source=Path(account.source).name,
-        title=result.title,
-        warnings=[opening.about(own, line) for own in fits for line in own.fit.warnings],
-        findings=opening.findings(result, parts, account.not_ranked),
-        groups=opening.groups(parts),
-        size=opening.size_blocks(parts[0]),
-        grid=_table(result, parts, data),
-        plots=_each(drawn, lambda part: [Block(pictures=pictures(part, kinds))]),
-        account=account.lines(),
-        reviews=_each(fits, lambda part: sections.reviews(part, few)),
-        verdicts=[opening.verdict(fit, [p for p in parts if p.fit is fit.fit]) for fit in fits],
-        diagnostics=_each(fits, lambda part: sections.diagnostics(part, few)),
+    return {
+        "source": Path(account.source).name,
+        "warnings": [opening.about(own, line) for own in fits for line in own.fit.warnings],
+        "findings": opening.findings(parts, account.not_ranked),
+        "size": opening.size_blocks(parts[0]),
+        "plots": _each(drawn, lambda part: [Block(pictures=pictures(part, kinds))]),
+        "account": account.lines(),
+        "reviews": _each(fits, lambda part: sections.reviews(part, few)),
+        "verdicts": [opening.verdict(fit, [p for p in parts if p.fit is fit.fit]) for fit in fits],
+        "diagnostics": _each(fits, lambda part: sections.diagnostics(part, few)),
         **_method(parts, fits, data),
-        hashes=_hashes(original),
-    )
+    }
 
 
 def _brief(result: Result) -> str:
-    """The short report of a check, a study, or a draw that was made from a folder."""
-    table, plots, of_units = result.table, [], result.standings()
-    shown = plain_grid(table, pd.DataFrame(), "", None, USUAL) if of_units else grid(table, MEANS)
+    """The short report of a check or a study."""
+    plots = []
     with suppress(InputError):  # it has no plot
         plots = [picture("", plot(result, None, {}))]
-    block = Block(sentences=result.findings, pictures=plots, grid=shown)
+    block = Block(sentences=result.findings, pictures=plots, grid=grid(result.table, MEANS))
     page = {"title": result.title, "warnings": result.warnings, "background": result.background}
     return render("brief.html", blocks=[block], **page)
 
 
-def _data(result: Result) -> Data:
-    """Those of the whole call, also where its panels are ranked separately."""
-    decided = result.decision if isinstance(result, Draw) else result
-    return cast(AnyRanking, decided.ranking if isinstance(decided, Decision) else decided).data
+def _data(result: Result) -> Any:
+    """Those of the whole call, also where its panels are ranked separately; or a draw's None."""
+    if isinstance(result, Draw):
+        return result.data
+    return cast(AnyRanking, result.ranking if isinstance(result, Decision) else result).data
 
 
-def _table(result: Result, parts: list[Standings], data: Data) -> Grid:
-    own, info = split_info(result.table, data.units)
-    if not family_of(data).raw:
-        own = own.drop(columns="raw")
+def _record(result: Result) -> Record | None:
+    if isinstance(result, Draw):
+        return result.decision_record
+    return result.record if isinstance(result, Decision) else None
+
+
+def _table(result: Result, parts: list[Standings]) -> Grid:
+    data, own, info = _data(result), result.table, pd.DataFrame()
+    if data is not None:
+        own, info = split_info(own, data.units)
+        own = own if family_of(data).raw else own.drop(columns="raw")
+    if isinstance(result, Draw):
+        own = settled(own, result)
     best = f"{parts[0].count:,}" if len(parts) == 1 else "for its panel's places"
     return plain_grid(own, info, best, getattr(data, "scale", None), parts[0].level)
 
@@ -116,17 +151,15 @@ def _method(parts: list[Standings], fits: list[Standings], data: Data) -> dict[s
 
 
 def _hashes(result: Result) -> dict[str, str]:
-    hashes = {}
+    if (record := _record(result)) is None:
+        return {"SHA-256 of the data": _data(result).sha256()}
+    hashes, decision = {"SHA-256 of the decision record": record.sha256}, record.content
     if isinstance(result, Draw):
-        hashes["SHA-256 of the decision record"] = result.decision_record.sha256
         hashes["Public seed"] = result.public_seed
         hashes["SHA-256 of the draw record"] = result.record.sha256
-    elif isinstance(result, Decision):
-        hashes["SHA-256 of the decision record"] = result.record.sha256
-    decision = result.decision if isinstance(result, Draw) else result
-    if isinstance(decision, Decision) and "file" in decision.terms:
-        hashes["SHA-256 of the terms"] = decision.terms["file"]["sha256"]
-    return {**hashes, "SHA-256 of the data": _data(result).sha256()}
+    if "file" in decision["terms"]:
+        hashes["SHA-256 of the terms"] = decision["terms"]["file"]["sha256"]
+    return {**hashes, "SHA-256 of the data": decision["data"]["sha256"]}
 
 
 def _each(parts: list[Standings], make: Callable[[Standings], list[Block]]) -> dict[str, Any]:

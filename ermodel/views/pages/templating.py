@@ -1,7 +1,8 @@
 """The templates, which escape every value."""
 
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -11,6 +12,10 @@ from ermodel.text.wording import printable
 
 def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values, version=__version__)
+
+
+def macro(template: str, name: str) -> Callable[..., str]:
+    return cast(Callable[..., str], getattr(_environment().get_template(template).module, name))
 
 
 @cache

@@ -1,0 +1,65 @@
+"""Where the awards of a draw went, by any column."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ermodel.decisions.contests import everyone
+from ermodel.decisions.policy.columns import column_texts
+from ermodel.results.table import info_title
+from ermodel.storage.draws import Entry
+from ermodel.text.wording import fold
+
+AWARDS = ("prefunded", "funded", "won")
+BLANK = "(blank)"
+
+
+class Portfolio:
+    """Everyone counts but the withdrawn and the unranked. `data` are the fit's, if at hand."""
+
+    def __init__(self, decision: Entry, draw: Entry, data: Any) -> None:
+        paid = [unit for line in decision["lines"] for unit in line["prefunded"]]
+        units = [*decision["units"], *paid]
+        self._names, self._data = [unit["name"] for unit in units], data
+        fates = [unit["outcome"] for unit in draw["units"]] + ["prefunded"] * len(paid)
+        self._outcome = pd.Series(fates)
+        self._cost = pd.Series([unit.get("cost") for unit in units], dtype=float)
+
+    @property
+    def shared_columns(self) -> list[str]:
+        """The columns of text that tell some proposals apart, and put some together."""
+        texts = (str(name) for name, own in self._columns.items() if own.dtype.kind != "f")
+        values = {name: [fold(own) for own in self._texts(name)] for name in texts}
+        return [
+            name
+            for name, own in values.items()
+            if len(set(own)) > 1 and len(set(own) - {""}) < len(own) - own.count("")
+        ]
+
+    def by(self, column: str) -> pd.DataFrame:
+        """Most awards first. As in a policy, letter case and spacing do not count."""
+        values, awarded = pd.Series(self._texts(column)), self._outcome.isin(AWARDS)
+        each = pd.DataFrame({"applied": 1, "awards": awarded})
+        if self._cost.notna().any():
+            each["cost"] = self._cost.where(awarded, 0)
+        each = each.assign(**{name: self._outcome == name for name in (*AWARDS, "reserve")})
+        table = each.groupby(keys := values.map(fold)).sum()
+        table.insert(2, "success", table["awards"] / table["applied"])
+        table.insert(0, info_title(column, table), values.groupby(keys).first().replace("", BLANK))
+        return table.iloc[np.lexsort((-table["applied"], -table["awards"]))].reset_index(drop=True)
+
+    def _texts(self, column: str) -> list[str]:
+        return column_texts(self._columns, column, "by")
+
+    @cached_property
+    def _columns(self) -> pd.DataFrame:
+        if self._data is None:
+            return pd.DataFrame()
+        units, applicants = self._data.units, everyone(self._data.units)
+        columns = units.info.reindex(applicants.labels.index)
+        if "panel" in units.labels:
+            columns = columns.rename(columns={"panel": info_title("panel", ["panel", *columns])})
+            columns["panel"] = applicants.labels["panel"]
+        return columns.set_axis(applicants.names).loc[self._names]
