@@ -157,7 +157,7 @@ def public_names(thing):
 # What ermodel's own layers call on a result. They may change in any release.
 INTERNAL = {
     *("approximations", "notes", "of", "plot_kind", "posterior", "refit", "require_converged"),
-    *("body", "cautions", "spec", "standings", "tabulate"),
+    *("body", "cautions", "spec", "standings", "tabulate", "earlier_report", "shared_columns"),
 }
 
 

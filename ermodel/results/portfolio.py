@@ -3,7 +3,6 @@
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ermodel.decisions.contests import everyone
@@ -48,7 +47,7 @@ class Portfolio:
         table = each.groupby(keys := values.map(fold)).sum()
         table.insert(2, "success", table["awards"] / table["applied"])
         table.insert(0, info_title(column, table), values.groupby(keys).first().replace("", BLANK))
-        return table.iloc[np.lexsort((-table["applied"], -table["awards"]))].reset_index(drop=True)
+        return table.sort_values(["awards", "applied"], ascending=False, ignore_index=True)
 
     def _texts(self, column: str) -> list[str]:
         return column_texts(self._columns, column, "by")

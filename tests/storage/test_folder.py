@@ -10,7 +10,7 @@ from tests.calls import posterior, skip_reports
 
 RANKING = {"fit.nc", "report.html", "summary.txt", "table.csv", "table.xlsx"}
 DECISION = RANKING | {"decision.json", "decision.sha256", "pool.txt"}
-DRAWN = DECISION | {"draw.json", "outcome.csv", "outcome.xlsx"}
+DRAWN = DECISION | {"draw.json", "outcome.csv", "outcome.xlsx", "report-before-draw.html"}
 
 
 @pytest.fixture

@@ -200,10 +200,10 @@ class Case:
                 "costs. So no draw can fund it, and it is put at the end of the reserve list."
             ]
         prize = money(line.left) if line.budgeted else counted(line.left, "place")
-        tense = "was" if self.drawn else "is"
+        tense, chance = "was" if self.drawn else "is", percent(unit["chance"], certain=True)
         told = [
             f"After the outright awards, that left {prize} for a lottery among "
-            f"{counted(line.entrants, self.noun)}. Its chance {tense} {percent(unit['chance'], certain=True)}."
+            f"{counted(line.entrants, self.noun)}. Its chance {tense} {chance}."
         ]
         if line.budgeted:
             told[0] += " Money is paid out in the order drawn, so the chance depends on the cost."

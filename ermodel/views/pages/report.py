@@ -56,7 +56,7 @@ def report(original: Result, anonymise: bool) -> str:
     page = {
         "noun": parts[0].noun,
         "title": result.title,
-        "groups": opening.groups(parts, record and record.content),
+        "groups": opening.groups(parts, record.content if record else None),
         "grid": _table(result, parts),
         "explanations": packed(original) if isinstance(original, Explained) else "",
         "hashes": _hashes(original),
