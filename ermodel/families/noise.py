@@ -28,21 +28,33 @@ def normal(shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
     return values
 
 
+def scores(uniform: Floats) -> Floats:
+    """The standard normal values that have these chances below them."""
+    scaled = uniform * LEVELS
+    levels = scaled.astype(np.intp)
+    scaled -= levels
+    scaled *= JITTER
+    scaled += _normal_quantiles().take(levels, mode="clip")
+    return scaled
+
+
 def _levels(shape: tuple[int, ...], rng: np.random.Generator) -> NDArray[np.uint16]:
     """A fixed hypercube with its columns shifted at random; the sum wraps around at LEVELS.
 
-    Its rows are shuffled too, or the results of two calls would move in step.
+    Its draws are shuffled too, or the results of two calls would move in step.
     """
-    draws, units = int(np.prod(shape[:-1])), shape[-1]
-    levels = _hypercube(draws, units)[rng.permutation(draws)]
+    repeats, rows, units = shape[0], int(np.prod(shape[1:-1])), shape[-1]
+    levels = _hypercube(repeats, rows, units)[rng.permutation(repeats)]
     levels += rng.integers(LEVELS, size=units, dtype=np.uint16)
-    return levels.reshape(shape)
+    return (levels[:, rng.permutation(rows)] if rows > 1 else levels).reshape(shape)
 
 
 @lru_cache(maxsize=16)
-def _hypercube(draws: int, units: int) -> NDArray[np.uint16]:
-    strata = (np.arange(draws) * LEVELS // draws).astype(np.uint16)
-    return np.random.default_rng(0).permuted(np.tile(strata[:, None], units), axis=0)
+def _hypercube(repeats: int, rows: int, units: int) -> NDArray[np.uint16]:
+    """Each row's repeats are spread evenly too, since rows differ in their weight and their law."""
+    rng, (coarse, fine) = np.random.default_rng(0), np.indices((repeats, rows, units))[:2]
+    strata = rng.permuted(coarse, axis=0) * rows + rng.permuted(fine[0], axis=0)
+    return (strata * LEVELS // (repeats * rows)).astype(np.uint16)
 
 
 @cache

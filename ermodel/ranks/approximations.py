@@ -16,8 +16,7 @@ from ermodel.ranks.tally import Tally, mean_statistic
 from ermodel.sampling.stream import Stream
 
 KEPT_VALUES = 10_000_000  # in memory, or the first round if that is larger
-TABLE_VALUES = 10_000_000  # the most that are drawn for the precision of the table alone
-TABLE_DRAWS = 4_000  # the fewest, where they fit in memory
+TABLE_DRAWS, TABLE_VALUES = 4_000, 1_000_000  # a table rests on at least one or the other
 LATTICE_DRAWS = 200
 CONTROLLED_UNITS = 512  # beyond which a control variate pays for itself
 
@@ -44,6 +43,12 @@ class Approximations:
         """For these units alone, in rising order."""
         same = np.array_equal(units, self.units)
         return self if same else Approximations(self.stream, self.quiet, units)
+
+    def without_table(self) -> "Approximations":
+        """For a verdict whose figures are not shown, and so need no precision of their own."""
+        rough = Approximations(self.stream, self.quiet, self.units)
+        rough._rounds, rough._table_stage = self._rounds, 0
+        return rough
 
     @cached_property
     def table(self) -> Approximation:
@@ -118,11 +123,8 @@ class Approximations:
             self._measure(stage, means)
             rounds = self.rounds(stage)
             error = Tally(self._ranks, rounds, rounds[0], self._closed_form).error.max()
-            enough = self._draws(stage) >= min(TABLE_DRAWS, TABLE_VALUES / size / 10)
-            if enough and error <= 0.01 + 0.0004 * size:
-                break
-            work = self._draws(stage) * (size if self.stream.seeded else self.stream.model.work)
-            if not self.stream.is_cheap(stage + 1) or work > TABLE_VALUES / 2:
+            enough = self._draws(stage) >= min(TABLE_DRAWS, TABLE_VALUES / size)
+            if (enough and error <= 0.01 + 0.0004 * size) or not self.stream.for_table(stage + 1):
                 break
         return stage
 

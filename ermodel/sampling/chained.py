@@ -11,7 +11,7 @@ from ermodel.families.draws import Draws
 from ermodel.progress import progress
 from ermodel.sampling.extension import Chains
 from ermodel.sampling.sampler import Run, Sampler
-from ermodel.sampling.stream import Batch, Stream
+from ermodel.sampling.stream import TABLE_WORK, Batch, Stream
 
 CHAIN_STREAM, EFFECT_STREAM = 1, 2  # the numbers of the seed's random streams
 BATCHES = 32  # in a round, if the chains mix well enough
@@ -48,6 +48,9 @@ class Chained(Stream):
 
     def is_cheap(self, stage: int) -> bool:
         return stage <= self._thin_first
+
+    def for_table(self, stage: int) -> bool:
+        return self.is_cheap(stage) and self.draws(0) * len(self.classes) <= TABLE_WORK
 
     def draws(self, number: int) -> int:
         step, repeats = self._thinning(number)

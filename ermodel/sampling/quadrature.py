@@ -14,7 +14,7 @@ from ermodel.parallel import serial_blas, thread_map
 from ermodel.progress import progress
 from ermodel.sampling.importance import Importance, fixed_rng
 from ermodel.sampling.nodes import Nodes, find_nodes
-from ermodel.sampling.stream import BATCHES, CHUNK, CHUNK_ROWS, Batch, Stream
+from ermodel.sampling.stream import BATCHES, CHUNK, CHUNK_DRAWS, Batch, Stream
 
 CLOSED_FORM_UNITS = 4_000  # beyond, N² normal probabilities at each node cost more than draws
 
@@ -70,7 +70,7 @@ class Quadrature(Stream):
         rng, pairs = fixed_rng(number, batch), self.draws(number) // BATCHES // 2
         nodes, ends = self._normals(units), self.nodes.weights.cumsum()
         picked = np.searchsorted(ends, ends[-1] * (np.arange(pairs) + rng.uniform()) / pairs)
-        step = 2 ** int(np.log2(max(CHUNK / len(units) / 2, CHUNK_ROWS)))
+        step = 2 ** int(np.log2(max(CHUNK / len(units) / 2, CHUNK_DRAWS)))
         for own in np.split(picked, range(step, pairs, step)):
             shared = noise.normal((len(own), nodes[0].shared), rng)
             mean, sd, shift = np.empty((3, len(own), len(units)))

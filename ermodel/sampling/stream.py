@@ -16,9 +16,9 @@ Batch = Callable[[], Iterator[Draws]]
 BATCHES = 16  # in a round
 FEW_POINTS = 32  # in a batch
 CHUNK = 100_000  # values drawn at once, to stay in the cache
-CHUNK_ROWS = 32  # but enough draws to stratify
+CHUNK_DRAWS = 32  # but enough draws to stratify
 FIRST_VALUES = 400_000  # in round 0, from which quantiles are searched
-WEIGHTED_TABLE_DRAWS, WEIGHTED_TABLE_WORK = 2**14, 3_000_000  # whichever allows more
+TABLE_WORK = 5_000_000  # values, beyond which none are drawn for the precision of a table alone
 
 
 class Stream(ABC):
@@ -53,12 +53,18 @@ class Stream(ABC):
 
     def rounds(self, stage: int) -> range:
         """Those of a stage; none if there can be no such stage."""
-        spent = self.draws(stage + 1) * self.model.work
-        return range(stage + 1 if spent <= self.most_work or stage == 0 else 0)
+        return range(stage + 1 if stage == 0 or self._work(stage) <= self.most_work else 0)
 
     def is_cheap(self, stage: int) -> bool:
-        """Whether the stage may be drawn for a table or a plot, and not only for a decision."""
+        """Whether the stage may be drawn for a plot, and not only for a decision."""
         return bool(self.rounds(stage))
+
+    def for_table(self, stage: int) -> bool:
+        """Whether the stage may be drawn to make a table's expected ranks more precise."""
+        return self.is_cheap(stage) and self._work(stage - 1) <= TABLE_WORK
+
+    def _work(self, stage: int) -> int:
+        return sum(map(self.draws, range(stage + 1))) * self.model.work
 
     def draws(self, number: int) -> int:
         wanted = np.clip(FIRST_VALUES / len(self.classes) / BATCHES, self.fewest, 512)
@@ -98,12 +104,22 @@ class Weighted(Stream):
         self.importance, self.fewest = importance, 32
         self._placed: dict[int, Points] = {}
         # Preparing a row costs several draws, and very many units leave the rows little to vary.
-        self.fewest_rows = 32 if len(self.classes) <= 500 else 8
+        self.fewest_rows = 32 if len(self.classes) <= 200 else 8
+
+    def draws(self, number: int) -> int:
+        """Round 0 is small, as quantiles are searched in it. The rest make full use of each row."""
+        first, full = super().draws(0), BATCHES * self.fewest_rows * self.model.repeats
+        return max(first, full) << (number - 1) if number else first
+
+    def rounds(self, stage: int) -> range:
+        return range(2) if stage == 1 else super().rounds(stage)
 
     def is_cheap(self, stage: int) -> bool:
         """Draws are dear here, so a table stops sooner than it otherwise would."""
-        most = max(WEIGHTED_TABLE_DRAWS, WEIGHTED_TABLE_WORK / self.model.work)
-        return super().is_cheap(stage) and sum(map(self.draws, self.rounds(stage))) <= most
+        return stage <= 1 or self._work(stage) <= TABLE_WORK
+
+    def for_table(self, stage: int) -> bool:
+        return self.is_cheap(stage)
 
     def batches(self, number: int, units: Ints) -> list[Batch]:
         self._points(number)  # before the threads begin
@@ -138,6 +154,6 @@ class Independent(Stream):
 
 def chunked(model: Model, rows: int, repeats: int = 1) -> Iterator[slice]:
     """Slices of the rows whose effects can be drawn at once."""
-    most = min(max(CHUNK // (len(model.classes) * repeats), CHUNK_ROWS), model.batch)
+    most = min(max(CHUNK // len(model.classes), CHUNK_DRAWS, repeats) // repeats, model.batch)
     ends = np.linspace(0, rows, -(-rows // most) + 1).astype(int).tolist()
     return map(slice, ends, ends[1:])

@@ -35,7 +35,7 @@ class Fixed:
     def nothing(self, _):
         return None
 
-    is_cheap = marginals = expected_ranks = nothing
+    is_cheap = for_table = marginals = expected_ranks = nothing
 
 
 def table(effects, *args, **options):

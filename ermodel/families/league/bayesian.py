@@ -22,7 +22,7 @@ TAU_SD, DELTA_SD = 1.0, 0.5
 # Under heavy tails an outlier needs no large τ, so its prior is exponential with this mean. With
 # the wider prior, a handful of events in a whole table would be enough to order its units.
 HEAVY_TAU_MEAN = 0.25
-BATCH_VALUES = 250_000  # rows times points evaluated at once
+BATCH_VALUES = 100_000  # rows times points evaluated at once
 
 
 class Bayesian(Hierarchy):

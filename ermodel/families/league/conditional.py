@@ -16,12 +16,8 @@ class Component(ABC):
     """Each effect under one normal prior, as (rows, units)."""
 
     @abstractmethod
-    def noise(self, repeats: int, rng: np.random.Generator) -> Floats:
-        """Stratified random numbers for `effects`, as (repeats, rows, units)."""
-
-    @abstractmethod
-    def effects(self, numbers: Floats, rng: np.random.Generator) -> Floats:
-        """A draw for each of `numbers`, which rises with it."""
+    def effects(self, uniform: Floats, rng: np.random.Generator) -> Floats:
+        """A draw for each of `uniform`, (repeats, rows, units), which rises with it."""
 
     @abstractmethod
     def above(self, effects: Floats) -> Floats: ...
@@ -36,11 +32,9 @@ class NormalComponent(Component):
     mean: Floats
     sd: Floats
 
-    def noise(self, repeats: int, rng: np.random.Generator) -> Floats:
-        return noise.normal((repeats, *self.mean.shape), rng)
-
-    def effects(self, numbers: Floats, rng: np.random.Generator) -> Floats:
-        effects = numbers * self.sd
+    def effects(self, uniform: Floats, rng: np.random.Generator) -> Floats:
+        effects = noise.scores(uniform)
+        effects *= self.sd
         effects += self.mean
         return effects
 
@@ -60,12 +54,9 @@ class CountComponent(Component):
     offset: Any
     coefficients: Floats  # of `Peak.score`
 
-    def noise(self, repeats: int, rng: np.random.Generator) -> Floats:
-        return noise.uniform((repeats, *self.peak.mode.shape), rng)
-
-    def effects(self, numbers: Floats, rng: np.random.Generator) -> Floats:
+    def effects(self, uniform: Floats, rng: np.random.Generator) -> Floats:
         # Turning the strata too keeps each effect rising with its own.
-        effects = self.peak.draw(0.5 + self.turn * (numbers - 0.5), rng)
+        effects = self.peak.draw(0.5 + self.turn * (uniform - 0.5), rng)
         effects *= self.turn
         effects -= self.offset
         return effects
@@ -88,17 +79,19 @@ class Mixtures:
     shares: Floats  # (components, rows, units)
 
     def draw(self, repeats: int, rng: np.random.Generator) -> Floats:
-        """As (repeats, rows, units)."""
+        """As (repeats, rows, units). One number picks the component and the place within it."""
+        uniform = noise.uniform((repeats, *self.shares.shape[1:]), rng)
         first, *others = self.components
-        numbers = first.noise(repeats, rng)
-        effects = first.effects(numbers, rng)
         if not others:
-            return effects
-        choice, below = noise.uniform(numbers.shape, rng), self.shares.cumsum(axis=0)
-        below[-1] = np.inf
-        for component, low, high in zip(others, below, below[1:], strict=False):
-            chosen = np.nonzero((low < choice) & (choice <= high))
-            effects[chosen] = component.only(chosen[1:]).effects(numbers[chosen][None], rng)[0]
+            return first.effects(uniform, rng)
+        effects = first.effects(_within(uniform, self.shares[0]), rng)
+        rest = np.nonzero(uniform > self.shares[0])
+        left = uniform[rest] - self.shares[0][rest[1:]]
+        for component, shares in zip(others, self.shares[1:], strict=True):
+            share = shares[rest[1:]]
+            effects[rest] = component.only(rest[1:]).effects(_within(left, share)[None], rng)[0]
+            beyond = left > share
+            rest, left = tuple(own[beyond] for own in rest), (left - share)[beyond]
         return effects
 
     def above(self, effects: Floats) -> Floats:
@@ -126,3 +119,8 @@ class Net:
 
     def take(self, units: Ints) -> "Net":
         return Net(self.gross.take(units), self.shift[:, units])
+
+
+def _within(uniform: Floats, share: Floats) -> Floats:
+    """Those numbers that are below `share`, stretched to be uniform again."""
+    return np.minimum(uniform / (share + 1e-300), 1 - 1e-9)

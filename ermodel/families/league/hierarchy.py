@@ -65,6 +65,7 @@ class UnitData:
 class Hierarchy(Model):
     """Each draw of the whole table takes one population, from one of `centres` by its weight."""
 
+    repeats = 16
     exact_effects: Floats | None = None  # the pooled estimates, if they need no draws
     no_spread = False  # whether the method finds no real difference between like-sized units
 

@@ -21,7 +21,6 @@ from ermodel.families.league.population import UnitPrior
 from ermodel.families.league.tails import Tails
 
 TRACE = 0.01  # the information in a count of zero, which says next to nothing of the level
-MOMENT_NODES = 9, 49  # the fewest that give a peak's first four moments, and the most that help
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,8 +162,7 @@ class Counts(Likelihood):
 
     def component(self, prior: UnitPrior) -> tuple[CountComponent, Floats]:
         peak, turn, offset = self.peak(prior, np)
-        widest = np.quantile(peak.width().max(axis=-1), 0.8)  # rows beyond have little weight
-        log_area, coefficients = peak.measured(int(np.clip(nodes_for(widest), *MOMENT_NODES)))
+        log_area, coefficients = peak.measured()
         return CountComponent(peak, turn, offset, coefficients), log_area
 
     def nodes(self, prior: UnitPrior) -> Ints:

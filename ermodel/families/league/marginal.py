@@ -17,7 +17,8 @@ from ermodel.families.search import maximise
 PILOT_NODES = 9
 IMPLAUSIBLE = 10  # a fall in log likelihood that the chains will hardly ever go beyond
 LEAST_SD = 1e-3  # a floor under a prior's SD in the search, which would stall on a sharper prior
-GROUP_COST = 3000  # what a second group adds to the graph, in rows times nodes
+EXPANDED = 1.5  # the width up to which one node does for a component of little weight
+GROUP_COST = 1000  # what a second group adds to the graph, in rows times nodes
 # Of the search for the maximum, in the standardised terms of `Marginal.population`.
 LIMITS = {"beta": (-15, 15), "log_tau": (-14, 2.5), "delta": (-3, 3), "log_scatter": (-7, 3)}
 
@@ -109,7 +110,9 @@ class Marginal:
         rows = self._all
         if not isinstance(rows.likelihood, Counts):
             return [rows]
-        nodes = rows.likelihood.nodes(self._at(self._raised("log_tau")[None]).at(rows.matrix))[0]
+        prior = self._at(self._raised("log_tau")[None]).at(rows.matrix)
+        widest = rows.likelihood.peak(prior.widened(max(self.data.tails.scales)), np)[0].width()
+        nodes = np.maximum(rows.likelihood.nodes(prior), PILOT_NODES * (widest > EXPANDED))[0]
         most = int(nodes.max())
         savings = {int(few): (most - few) * np.sum(nodes <= few) for few in np.unique(nodes)}
         few = max(savings, key=lambda few: savings[few])

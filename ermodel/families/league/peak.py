@@ -13,12 +13,13 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
-from scipy.special import ndtri
 
 from ermodel.arrays import Bools, Floats, Ints
+from ermodel.families import noise
 
 # Gauss-Hermite nodes for peaks up to each width: the wider a peak, the more lopsided it can be.
-NODES = {0.04: 3, 0.25: 5, 0.4: 7, 0.7: 13, 1.2: 25, 2.5: 49, np.inf: 99}
+NODES = {0.6: 1, 0.7: 13, 1.2: 25, 2.5: 49, np.inf: 99}
+MOMENT_NODES = 9, 49  # the fewest that give a peak's first four moments, and the most that help
 SERIES_LIMIT = 0.004  # on the first term left out; probabilities are then good to about 0.0001
 
 
@@ -38,7 +39,7 @@ class Peak:
         precision, offset = 1 / variance, xp.log(variance * trials)
         # The Poisson mode is Lambert's W, here to 2%, and the binomial's is within log 2 of it.
         soft = _softplus(offset + mean + variance * events, xp)
-        mode = xp.log(soft - soft * xp.log1p(soft) / (2 + soft)) - offset
+        mode = xp.log(soft - soft * xp.log(1 + soft) / (2 + soft)) - offset
         for _ in range(3 if binomial else 2):
             rate = _rate(binomial, mode, xp)
             expected = trials * rate if binomial else rate
@@ -86,16 +87,43 @@ class Peak:
 
     def drop(self, step: Any, xp: Any = np) -> Any:
         """The log density `step` away from the mode, less that at the mode."""
-        rise = xp.expm1(step)
+        rise = xp.exp(step) - 1  # expm1 and log1p take twice as long, for digits that go unused
         if self.binomial:
-            growth = _total(n * xp.log1p(rate * rise) for n, rate in self.parts)
+            growth = _total(n * xp.log(1 + rate * rise) for n, rate in self.parts)
         else:
             growth = self.expected * rise
         return step * (self.slope - step * (self.precision / 2)) - growth
 
     def log_area(self, nodes: int, xp: Any) -> Any:
-        """The marginal log likelihood, by adaptive Gauss-Hermite quadrature."""
-        return self._quadrature(nodes, xp)[0]
+        """The marginal log likelihood, by adaptive Gauss-Hermite quadrature.
+
+        One node is Laplace's method, with the next two terms of its expansion.
+        """
+        if nodes > 1:
+            return self._quadrature(nodes, xp)[0]
+        second, third, fourth, fifth, sixth = self._derivatives()
+        variance = 1 / (second + self.precision)
+        skew = third * third * variance
+        near = 5 / 24 * skew - fourth / 8
+        far = (
+            7 * third * fifth + 4 * fourth * fourth + skew * (15 * skew - 25 * fourth)
+        ) * variance
+        terms = (near + (far - sixth) * (variance / 48)) * (variance * variance)
+        # The terms diverge under a prior far wider than the data allow, and must not raise it.
+        return self.height + xp.log(variance * self.precision) / 2 + xp.minimum(terms, 0.1)
+
+    def _derivatives(self) -> list[Any]:
+        """The second to the sixth of minus the log likelihood, at the mode."""
+        if not self.binomial:
+            return [self.expected] * 5
+        each = []
+        for trials, rate in self.parts:
+            spread = rate * (1 - rate)
+            second = trials * spread
+            third, fourth = second * (1 - 2 * rate), second * (1 - 6 * spread)
+            fifth, sixth = third * (1 - 12 * spread), second * (1 + spread * (120 * spread - 30))
+            each.append((second, third, fourth, fifth, sixth))
+        return [_total(own) for own in zip(*each, strict=True)]
 
     def _quadrature(self, nodes: int, xp: Any) -> tuple[Any, Any, Any]:
         """The log area; and at each node, the drop and its part of the area, up to a factor."""
@@ -107,10 +135,18 @@ class Peak:
         area = masses.sum(axis=0) * width * xp.sqrt(self.precision)
         return self.height + xp.log(area), drops, masses
 
-    def measured(self, nodes: int) -> tuple[Floats, Floats]:
-        """The log area, and the coefficients that `score` needs, on the first axis.
+    def measured(self) -> tuple[Floats, Floats]:
+        """The log area, and the coefficients that `score` needs, on the first axis."""
+        log_area, coefficients = np.empty(self.mode.shape), np.empty((5, *self.mode.shape))
+        nodes = nodes_for(self.width()).clip(*MOMENT_NODES)
+        for count in np.unique(nodes):
+            own = nodes == count
+            log_area[own], coefficients[:, own] = self.only(own)._moments(int(count))
+        return log_area, coefficients
 
-        The signed root of twice the drop is close to normal even where the peak is lopsided.
+    def _moments(self, nodes: int) -> tuple[Floats, Floats]:
+        """The signed root of twice the drop is close to normal even where the peak is lopsided.
+
         Its first four moments give the Cornish-Fisher cubic that makes it closer still.
         """
         log_area, drops, masses = self._quadrature(nodes, np)
@@ -142,20 +178,18 @@ class Peak:
         width = self.width()
         squared = width * width
         skew = self.information * squared * width
-        steps = self._series(ndtri(uniform), width, skew)
+        steps = self._series(noise.scores(uniform), width)
         lopsided = (skew * squared > SERIES_LIMIT) | (width > 1)
         if lopsided.any():
             steps[:, lopsided] = self.only(lopsided)._rejection(uniform[:, lopsided], rng)
         steps += self.mode
         return steps
 
-    def _series(self, z: Floats, width: Floats, skew: Floats) -> Floats:
+    def _series(self, z: Floats, width: Floats) -> Floats:
         """Quantiles of a nearly normal peak, expanded in its third and fourth derivatives."""
-        third, fourth = skew, skew * width
-        if self.binomial:
-            each = [(n * rate * (1 - rate) / self.information, rate) for n, rate in self.parts]
-            third = third * _total(share * (1 - 2 * rate) for share, rate in each)
-            fourth = fourth * _total(share * (1 - 6 * rate * (1 - rate)) for share, rate in each)
+        third, fourth = self._derivatives()[1:3]
+        cube = width * width * width
+        third, fourth = third * cube, fourth * cube * width
         both = third * third
         cubic, shift = (5 / 72 * both - fourth / 24) * width, third * width / 3
         steps: Floats = z * cubic

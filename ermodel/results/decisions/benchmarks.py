@@ -85,8 +85,8 @@ class BenchmarkFlagging(Flagging):
         held_back = (self._chance > (self.threshold or 0)) & ~self._outcome.possible
         return held_back & ~self._passed_over & (self._constant is not None)
 
-    def _made_on(self, other: "Ranking", cap: float | None, among: Bools | None = None) -> Self:
-        found, settled = screen_against(other, self.end, self._value, self.threshold, cap, among)
+    def _made_on(self, other: "Ranking") -> Self:
+        found, settled = screen_against(other, self.end, self._value, self.threshold, self.cap)
         return replace(self, ranking=other, _outcome=found, _settled=settled, _constant=None)
 
     def _particulars(self) -> dict[str, Any]:
@@ -159,16 +159,18 @@ def screen_against(
     cap: float | None,
     among: Bools | None = None,
 ) -> tuple[Named, Approximation]:
-    benchmark = _benchmark(ranking, value)
-    open_ = _open_to_flags(ranking, end, value) & (True if among is None else among)
+    """With `among`, it only confirms those flags from another fit, and its figures are rough."""
+    benchmark, source = _benchmark(ranking, value), ranking.approximations
+    open_ = _open_to_flags(ranking, end, value) if among is None else among
 
     def judge(closer: Approximation) -> Named:
         found = benchmark.name(closer.ranks, end, threshold)
         return Named(found.named & open_, found.borderline & open_)
 
     # A chance near 0 or 1 varies less, so fewer draws part it as finely from its threshold.
-    usual = ranking.approximations.stream.cap(len(open_)) * 4 * threshold * (1 - threshold)
-    return settle(ranking.approximations, judge, usual if cap is None else cap)
+    usual = source.stream.cap(len(open_)) * 4 * threshold * (1 - threshold)
+    source = source if among is None else source.without_table()
+    return settle(source, judge, usual if cap is None else cap)
 
 
 def _benchmark(ranking: "Ranking", value: float | None) -> Benchmark:

@@ -54,7 +54,7 @@ class Flagging(Screening):
         """The units whose flag would differ under a constant centre; None if it is one already."""
         if (plain := self._constant) is None:
             return None
-        other = self._made_on(plain, self.cap)
+        other = self._made_on(plain)
         columns = [self._column, "flagged", "borderline"]
         both = self._table[[self.ranking.data.units.noun, "size", *columns]].join(
             other._table[columns].add_suffix("_constant")
@@ -74,12 +74,13 @@ class Flagging(Screening):
         named, plain = self._outcome.named, self._constant
         if plain is None or not named.any():
             return np.zeros_like(named)
-        among = named & (plain._why_all_alike() is None)
-        return named & ~self._made_on(plain, self.cap or CONSTANT_CAP, among)._outcome.named
+        among, cap = named & (plain._why_all_alike() is None), self.cap or CONSTANT_CAP
+        again = screen(plain, self.end, self.count, self.threshold, cap, among, shown=False)[0]
+        return named & ~again.named
 
-    def _made_on(self, other: "Ranking", cap: float | None, among: Bools | None = None) -> Self:
-        among = open_to_flags(other, self.end) if among is None else among
-        outcome, settled = screen(other, self.end, self.count, self.threshold, cap, among)
+    def _made_on(self, other: "Ranking") -> Self:
+        among = open_to_flags(other, self.end)
+        outcome, settled = screen(other, self.end, self.count, self.threshold, self.cap, among)
         return replace(self, ranking=other, _outcome=outcome, _settled=settled, _constant=None)
 
     def _particulars(self) -> dict[str, Any]:

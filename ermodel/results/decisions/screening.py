@@ -133,9 +133,18 @@ class Screening(Decision):
 
 
 def screen(
-    ranking: "Ranking", end: End, count: int, threshold: float | None, cap: Any, among: Bools
+    ranking: "Ranking",
+    end: End,
+    count: int,
+    threshold: float | None,
+    cap: Any,
+    among: Bools,
+    shown: bool = True,
 ) -> tuple[Named, Approximation]:
-    """Name units by their chance, or with no threshold by count. Only those `among` can be."""
+    """Name units by their chance, or with no threshold by count. Only those `among` can be.
+
+    Unless the figures are to be `shown`, they are refined for the verdict alone.
+    """
     classes = ranking.posterior.model.classes
 
     def judge(closer: Approximation) -> Named:
@@ -149,7 +158,8 @@ def screen(
             found = by_count(means.mean, means.slack * means.error, classes, end, count)
         return Named(found.named & among, found.borderline & among)
 
-    return settle(ranking.approximations, judge, cap)
+    source = ranking.approximations
+    return settle(source if shown else source.without_table(), judge, cap)
 
 
 def checked_count(ranking: "Ranking", end: End, wanted: Any) -> int:
