@@ -83,8 +83,8 @@ FIGURES = {
     "action": Style("Round"),
     "draws": Style("Length of each chain", "{:,}"),
     "value": Style("Median", "{:#.3g}"),
-    "value_low": Style("5%", "{:#.3g}"),
-    "value_high": Style("95%", "{:#.3g}"),
+    "value_low": Style("From", "{:#.3g}"),
+    "value_high": Style("To", "{:#.3g}"),
 }
 
 

@@ -89,6 +89,16 @@ def test_nobody_is_named_against_a_benchmark_for_what_others_of_their_size_did(b
     assert list(flag_inconsistencies(flags.record.content)) == []
 
 
+def test_the_level_reaches_the_centre_and_the_coefficients():
+    chains = hospitals().idata.posterior
+    tau, centre = (chains[name].to_numpy().ravel() for name in ("tau", "beta"))
+    ends = [0.025, 0.975]
+    assert list(hospitals().coefficients.loc["tau"])[1:] == pytest.approx(np.quantile(tau, ends))
+    fitted = hospitals().centre(100).loc[0, ["centre_low", "centre_high"]]
+    assert list(fitted) == pytest.approx(expit(np.quantile(centre, ends)), rel=1e-4)
+    assert "90%" not in " ".join(hospitals().background)
+
+
 def test_the_average_has_its_own_uncertainty():
     chances = by_name(normal_draws([1, 0], best="low").flag(worse_than="average"))["p_worse"]
     assert chances["A"] == pytest.approx(ndtr(1 / np.sqrt(2)), abs=0.01)  # and not ndtr(0.5)

@@ -207,6 +207,7 @@ def _of_votes(
     table = table.assign(**_gaps("gap", gaps), stands_out=gaps.low * gaps.high > 0)
     sentences = [
         *_verdict(table, labels, ranking.data, "other votes on the same proposals"),
+        *dict.fromkeys(line for _, fit in fits for line in fit._latent_scale),
         f"gap is what {ranking.data.columns[name].describe(name)} adds to a grade, where "
         f"{ranking.data.scale.best} is best. It compares votes on the same proposal, so the "
         f"proposals' quality cannot explain it. {_holding(level, len(draws) > 1)}",

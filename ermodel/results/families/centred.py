@@ -33,14 +33,15 @@ class CentredRanking(Ranking):
     @property
     def background(self) -> list[str]:
         *described, diagnostics = super().background
-        return [*described, *in_words(self.coefficient_draws()), *self._fitted, diagnostics]
+        terms = in_words(self.coefficient_draws(), self.settings.level)
+        return [*described, *terms, *self._fitted, diagnostics]
 
     def centre(self, sizes: Any = None) -> pd.DataFrame:
         """The fitted centre and spread at each size, by default across the table's range.
 
         `centre` is on the scale of `estimate`, and `spread` is τ on the scale of `effect`; each is
-        a median with its 90% interval. Nine in ten true values at that size lie between
-        `range_low` and `range_high`.
+        a median with an interval of the fit's `level`. Nine in ten true values at that size lie
+        between `range_low` and `range_high`.
         """
         model, sizes = self._hierarchy, self._sizes(sizes)
         z = model.data.size_scale(np.nan_to_num(sizes, nan=1))
@@ -49,19 +50,21 @@ class CentredRanking(Ranking):
         natural = model.likelihood.natural
         reach = model.tails.quantile(0.95) * np.median(tau, axis=0)
         low, high = np.sort(natural(np.median(mean, axis=0) + np.outer([-1, 1], reach)), axis=0)
-        columns = {**summary("centre", natural(mean)), **summary("spread", tau)}
+        level = self.settings.level
+        columns = {**summary("centre", natural(mean), level), **summary("spread", tau, level)}
         return pd.DataFrame({"size": sizes, **columns, "range_low": low, "range_high": high})
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        """β, τ and any δ or scatter, on the scale of `effect`: medians with 90% intervals.
+        """β, τ and any δ or scatter, on the scale of `effect`: medians with their intervals.
 
         The terms of `adjust` are in the user's direction, for one unit of their columns.
         """
         terms, population = self._hierarchy.coords["term"], self._population
         others = {n: v for n, v in vars(population).items() if n != "beta" and v is not None}
         draws = dict(zip(terms, population.beta.T, strict=True)) | self.coefficient_draws()
-        return coefficient_table(draws | {name: own[:, 0] for name, own in others.items()})
+        draws |= {name: own[:, 0] for name, own in others.items()}
+        return coefficient_table(draws, self.settings.level)
 
     def coefficient_draws(self) -> Arrays:
         """Draws of each term of `adjust`. Those of different terms are not joint."""
@@ -90,10 +93,10 @@ class CentredRanking(Ranking):
     @cached_property
     def _fitted(self) -> list[str]:
         """The centre and the spread in sentences."""
-        model, ends = self._hierarchy, self.centre().iloc[[0, -1]]
+        model, ends, level = self._hierarchy, self.centre().iloc[[0, -1]], self.settings.level
         lines = [
-            f"Centre: {_figures(ends, 'centre', self.depends_on_size)}.",
-            f"Spread of the effects: {_figures(ends, 'spread', model.data.widening)}.",
+            f"Centre: {_figures(ends, 'centre', self.depends_on_size, level)}.",
+            f"Spread of the effects: {_figures(ends, 'spread', model.data.widening, level)}.",
         ]
         if model.no_spread:
             lines[1] = f"The method finds no real differences: {self._why_all_alike()}."
@@ -138,11 +141,11 @@ class SitesRanking(CentredRanking):
     next_reviews = next_visits
 
 
-def _figures(ends: pd.DataFrame, name: str, by_size: bool) -> str:
-    """A figure with any 90% interval, at the smallest and largest size if it depends on size."""
+def _figures(ends: pd.DataFrame, name: str, by_size: bool, level: float) -> str:
+    """A figure with any interval, at the smallest and largest size if it depends on size."""
     texts = []
     for size, value, low, high in ends[["size", *(name + end for end in ENDS)]].to_numpy():
         form = f",.{max(1 - int(np.floor(np.log10(high - low or abs(value) / 10 or 1))), 0)}f"
-        interval = f" (90%: {low:{form}} to {high:{form}})" if high > low else ""
+        interval = f" ({100 * level:g}%: {low:{form}} to {high:{form}})" if high > low else ""
         texts.append(f"{value:{form}}{interval}" + (f" at size {size:,.10g}" if by_size else ""))
     return "; ".join(dict.fromkeys(texts))

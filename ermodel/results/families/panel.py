@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from ermodel.arrays import Arrays
@@ -35,12 +36,16 @@ class PanelRanking(Ranking):
     @property
     def background(self) -> list[str]:
         *described, diagnostics = super().background
-        return [*described, *in_words(self.coefficient_draws()), diagnostics]
+        terms = in_words(self.coefficient_draws(), self.settings.level)
+        return [*described, *terms, *(self._latent_scale if terms else ()), diagnostics]
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        """What each term of `adjust` adds to a grade: medians with 90% intervals."""
-        return coefficient_table(self.coefficient_draws())
+        """What each term of `adjust` adds to a grade: medians with their intervals.
+
+        Under the ordinal model they are on its latent scale.
+        """
+        return coefficient_table(self.coefficient_draws(), self.settings.level)
 
     def coefficient_draws(self) -> Arrays:
         """The draws behind `coefficients`, by term."""
@@ -50,6 +55,17 @@ class PanelRanking(Ranking):
         draws = self._idata["posterior"]["coefficient"]
         scales = zip(terms.names, terms.scale, strict=True)
         return {name: draws.sel(term=name).to_numpy().ravel() / scale for name, scale in scales}
+
+    @property
+    def _latent_scale(self) -> list[str]:
+        """Under the ordinal model, a sentence so that no coefficient passes for grades."""
+        if "cut_points" not in (posterior := self._idata["posterior"]):
+            return []
+        steps = abs(np.diff(posterior["cut_points"].median(["chain", "draw"])))
+        width = f" There, a grade is about {np.median(steps):.2g} wide." if len(steps) else ""
+        return [
+            f"Effects on a grade are on the ordinal model's latent scale, not in grades.{width}"
+        ]
 
     def assessors(self) -> Assessors:
         """Each assessor's votes, mean grade and leniency, and how far they stray from the rest."""
