@@ -1,7 +1,7 @@
 """What goes into a results folder."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from ermodel.results.anonymity import anonymous
 from ermodel.results.result import Derived, Result
@@ -36,7 +36,8 @@ def write_results(
             (new / names.NOTICE).write_text(f"{NOTICE}\n", encoding="utf-8")
             notes = [NOTICE, *notes]
         data = (shown.ranking if isinstance(shown, Derived) else cast("AnyRanking", shown)).data
-        write_tables(shown, new / names.TABLE, new / names.WORKBOOK, notes, data, record)
+        book = Workbook(shown, data, record.content if record else {})
+        write_tables(book, new / names.TABLE, new / names.WORKBOOK, notes)
         summary = "\n".join([shown.summary(), *notes, ""])
         (new / names.SUMMARY).write_text(summary, encoding="utf-8")
         write_ranking(ranking, new / names.FIT, private)
@@ -45,13 +46,6 @@ def write_results(
         result.report(new / names.REPORT, anonymise=anonymise)
 
 
-def write_tables(
-    result: Result,
-    csv: Path,
-    workbook: Path,
-    notes: list[str],
-    data: Any = None,
-    record: Record | None = None,
-) -> None:
-    write_csv(csv, result.table)
-    write_workbook(workbook, Workbook(result, data, record.content if record else {}).sheets(notes))
+def write_tables(book: Workbook, csv: Path, workbook: Path, notes: list[str]) -> None:
+    write_csv(csv, book.result.table)
+    write_workbook(workbook, book.sheets(notes))

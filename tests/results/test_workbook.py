@@ -47,6 +47,16 @@ def test_a_decision_leads_with_title_and_outcome_and_lists_everyone(call, writte
     assert [cell.value for cell in cells[2][-2:]] == ["007", 12]
 
 
+def test_a_draw_lists_the_awards_and_then_the_reserves_in_order(call, written):
+    drawn = call.fund(8, interval=0.9, prefunded="P02").draw("a seed")
+    sheet = written(drawn, "outcome.xlsx")
+    order = ["prefunded", "funded", "won", "reserve", "rejected", "not ranked"]
+    assert list(sheet["Outcome"]) == sorted(sheet["Outcome"], key=order.index)
+    assert list(sheet.query("Outcome == 'reserve'")["Proposal"]) == drawn.reserve
+    assert (sheet.columns[1], sheet["Proposal"][0]) == ("title", "P02")
+    assert "Chance of funding" not in sheet
+
+
 def test_each_panel_with_a_line_keeps_its_rows_together(written):
     sheet = written(panels(separate=True).fund("30%", withdraw="A/3"))
     assert list(sheet["Panel"]) == ["A"] * 10 + ["B"] * 10

@@ -18,6 +18,7 @@ from ermodel.results.portfolio import Portfolio
 from ermodel.results.record import recorded_table
 from ermodel.results.standings import Standings
 from ermodel.results.table import info_title
+from ermodel.results.workbook import Workbook
 from ermodel.storage import folder as names
 from ermodel.storage import formats
 from ermodel.storage.fits import is_anonymous
@@ -128,7 +129,8 @@ class Draw(Explained):
         if shown is not self and not private:
             raise InputError(f"{into} names assessors already. Name a new folder to anonymise.")
         with names.adding_draw(into, self.record.data) as new:
-            write_tables(shown, new / names.OUTCOME, new / names.OUTCOME_WORKBOOK, [])
+            book = Workbook(shown, shown.data, self.decision_record.content)
+            write_tables(book, new / names.OUTCOME, new / names.OUTCOME_WORKBOOK, [])
             report = names.decision_report(into, self.record.sha256)
             self._in_folder(report).report(new / names.REPORT, private or is_censored(report))
 
