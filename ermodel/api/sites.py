@@ -6,13 +6,13 @@ from ermodel.api.fit import fit, read
 from ermodel.families.league.spec import Method, TailChoice, usual_tails
 from ermodel.families.own import FunctionOrFile, OwnSpec
 from ermodel.families.sites.spec import SitesSpec
-from ermodel.reading import FileOrFrame, read_survey
+from ermodel.reading import Sources, read_survey
 from ermodel.results.families.centred import SitesRanking
 from ermodel.sampling.settings import Settings
 
 
 def fit_sites(
-    source: FileOrFrame,
+    source: Sources,
     *,
     method: Method = "bayes",
     tails: TailChoice | None = None,
@@ -22,7 +22,8 @@ def fit_sites(
     """Rank sites by their count for each unit of effort. High is best.
 
     `source` is a CSV file, a workbook or a DataFrame, with a total for each site, or a row or a
-    column for each visit. `method="empirical"` shrinks log rates and bootstraps their ranks.
+    column for each visit; or a list of them with the same columns, one for each round of visits.
+    `method="empirical"` shrinks log rates and bootstraps their ranks.
     The default method gives the effects heavy `tails`, so that an exceptional site stands out.
     `adjust` names columns of the visit or of the site whose effect is taken out before ranking.
     `model` is one of your own instead: a function of the table, or a file that defines `model`.

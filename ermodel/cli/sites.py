@@ -27,7 +27,7 @@ def register(commands: Any) -> None:
     shared.add_adjust(add)
     add("--model", metavar="FILE.py", help="a PyMC model of your own; the file is run")
 
-    shared.add_source(parser)
+    shared.add_source(parser, rounds=True)
     add_shortlist(parser)
     shared.add_output(parser)
     shared.add_sampling(parser)

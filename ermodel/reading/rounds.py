@@ -1,16 +1,18 @@
-"""Votes that came in rounds, in several files or on several sheets."""
+"""Votes or counts that came in rounds, in several files or on several sheets."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from ermodel.errors import InputError
+from ermodel.reading.log import Log
 from ermodel.reading.sources import FileOrFrame, Table
-from ermodel.text.wording import option, quote
+from ermodel.text.wording import fold, listing, option, quote, quoted
 
 Sources = FileOrFrame | Sequence[FileOrFrame]
 
@@ -29,6 +31,27 @@ def sheets_of_each(sources: Sources, read: Callable[[FileOrFrame], list[Table]])
         for number, sheets in enumerate(each, 1)
         for sheet in sheets
     ]
+
+
+def stacked(tables: list[Table], log: Log) -> Table:
+    """Rounds with the same columns, one under another.
+
+    A column that one lacked would pass for visits not made, and a copy would count each twice.
+    """
+    first, *others = tables
+    for table in others:
+        if odd := {*map(fold, first.columns)} ^ {*map(fold, table.columns)}:
+            names = [name for name in (*first.columns, *table.columns) if fold(name) in odd]
+            raise InputError(
+                f"Only one of {first.source} and {table.source} has {quoted(names)}. "
+                "Give every round the same columns."
+            )
+    for one, other in combinations(tables, 2):
+        if one.content == other.content:
+            raise InputError(f"{other.source} is a copy of {one.source}. Give each round once.")
+    if others:
+        log.notes.append(f"{listing([own.source for own in tables])} were read as one survey.")
+    return Table.stack(tables) if others else first
 
 
 def named_as_rounds(sheets: Sequence[Table]) -> bool:

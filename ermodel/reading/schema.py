@@ -198,8 +198,9 @@ class NamedColumns:
                 f"The sheets {names} were read {'as panels' if by_sheet else 'together'}."
             )
         else:
+            each = file if len(files) == len(sheets) else names
             log.notes.append(
-                f"{names} were read as rounds of one call: a label means the same in each."
+                f"{each} were read as rounds of one call: a label means the same in each."
             )
         return Table.stack([_respelt(*each, spelling) for each in roles])
 

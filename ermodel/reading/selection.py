@@ -128,8 +128,7 @@ def _check_copies(tables: list[Table], log: Log) -> None:
     """A sheet and its backup copy would pass for two panels, and be funded twice."""
     first_with: dict[object, str] = {}
     for table in tables:
-        content = tuple((tuple(own.texts), own.codes.tobytes()) for own in table.columns.values())
-        if len(names := {first_with.setdefault(content, table.sheets[0]), *table.sheets}) > 1:
+        if len(names := {first_with.setdefault(table.content, table.sheets[0]), *table.sheets}) > 1:
             told = f"{table.file}: the sheets {quoted(sorted(names))} are copies of each other."
             log.notes.append(f"{told} Name those to read with {option('sheet')}.")
             if any(map(_COPY.search, names)):

@@ -14,9 +14,10 @@ from ermodel.reading.labels import labelled_rows
 from ermodel.reading.log import Log
 from ermodel.reading.roles import Role, Wanted, key, matching
 from ermodel.reading.roster import Roster
+from ermodel.reading.rounds import Sources, sheets_of_each, stacked
 from ermodel.reading.selection import Selection
 from ermodel.reading.series import rough_numbers, series_columns, stem
-from ermodel.reading.sources import FileOrFrame, Table
+from ermodel.reading.sources import Table
 from ermodel.reading.totals import check_sums
 from ermodel.reading.visits import VisitColumns
 from ermodel.tables import Account, Survey
@@ -29,7 +30,7 @@ EFFORT_WORDS = ("effort", "visits", "hours", "minutes", "days", "nights", "area"
 
 
 def read_survey(
-    source: FileOrFrame,
+    source: Sources,
     *,
     site: object = None,
     count: object = None,
@@ -50,7 +51,8 @@ def read_survey(
     absent = choice("absent", absent, ("zero", "skip"))
     selection = Selection.of(common)
     wanted = Wanted([role] if count else [role, Role("count")], [*count, *effort])
-    table, log = selection.only_sheet(source, wanted), selection.log
+    log = selection.log
+    table = stacked(sheets_of_each(source, lambda one: [selection.only_sheet(one, wanted)]), log)
 
     label = role.require(table)
     patterns = count or [Role("count").require(table)]

@@ -1,5 +1,6 @@
 """Panels with `adjust`."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -102,3 +103,18 @@ def test_the_fast_forms_agree_with_the_textbook_model(sparse, textbook, monkeypa
 def textbook():
     model = Path(__file__).parents[2] / "models" / "panel_adjusted.py"
     return ermodel.fit_panel(call(40), best="high", scale="0-12", model=model, quiet=True)
+
+
+def test_the_next_round_s_sheet_asks_for_the_adjusted_columns(ranking):
+    sheet = ranking.next_reviews(30, reviews=5).sheet
+    assert list(sheet) == ["proposal", "assessor", "grade", "tie", "stage"]
+
+
+@pytest.mark.slow
+def test_an_ordinal_coefficient_is_not_passed_off_as_grades():
+    votes = call(60).assign(grade=lambda table: table["grade"].round().clip(3, 7))
+    quick = {"draws": 200, "tune": 200, "chains": 2, "min_ess": 0, "rhat_threshold": 2}
+    fit = ermodel.fit_panel(votes, best="high", likelihood="ordinal", adjust="tie", **quick)
+    width = re.search(r"not in grades\. There, a grade is about ([\d.]+) wide", fit.summary())
+    _, low, high = fit.coefficients.loc["tie"] / float(width[1])
+    assert low < 0.5 < high < 1.2

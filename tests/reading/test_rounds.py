@@ -3,7 +3,8 @@ import io
 import pandas as pd
 import pytest
 
-from ermodel.reading import read_votes
+from ermodel.errors import InputError
+from ermodel.reading import read_survey, read_votes
 
 FIRST = "proposal,assessor,grade,amount\nP1,Ana,4,10\nP1,Bo,5,10\nP2,Ana,2,20\nP3,Bo,3,30\n"
 SECOND = "Application,Reviewer,Score\nP2,Cy,3\nP3,Ana,1\nP3,Cy,COI\nP1,Cy,\n"
@@ -67,3 +68,13 @@ def test_a_mistake_names_its_own_file(write, refused):
 def test_a_condition_does_not_lose_a_round_unseen(refused):
     rounds = [frame(FIRST).assign(year=2024), frame(SECOND)]
     refused("no. 2", read_votes, rounds, best="high", where="year=2024")
+
+
+def test_the_rounds_of_a_survey_are_one_table(write):
+    first, second = "site,count,effort\nA,3,1\nB,9,2\nC,1,1\n", "B,5,1\nB,7,3\n"
+    files = [write(first, "a.csv"), write(f"Site,Count,Effort\n{second}", "b.csv")]
+    assert read_survey(files).sha256() == read_survey(write(first + second, "c.csv")).sha256()
+    with pytest.raises(InputError, match="is a copy of"):
+        read_survey([files[0], files[0]])
+    with pytest.raises(InputError, match=r"Only one of a\.csv and d\.csv has 'effort'"):
+        read_survey([files[0], write("site,count\nB,5\n", "d.csv")])

@@ -1,7 +1,7 @@
 """Named columns of text that remember where each row came from."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -78,6 +78,11 @@ class Table:
             remarks=tuple(remark for table in tables for remark in table.remarks),
             files=files if len(set(files)) > 1 else (),
         )
+
+    @property
+    def content(self) -> Hashable:
+        """Equal for tables that hold the same cells."""
+        return tuple((tuple(own.texts), own.codes.tobytes()) for own in self.columns.values())
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -1,6 +1,6 @@
 """Who could write a call's next reviews, going by the votes so far."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -47,12 +47,19 @@ class Readers:
         options = self.votes.account.options
         if criteria := options.get("criteria"):
             sheet = sheet.drop(columns="grade").assign(**dict.fromkeys(criteria, np.nan))
+        sheet = sheet.assign(**dict.fromkeys(self._of_each_vote, np.nan))
         named = {
             role: options[role]
             for role in sheet
             if role in options and role not in (criteria or ())
         }
         return sheet.rename(columns=named).reset_index(drop=True)
+
+    @property
+    def _of_each_vote(self) -> list[str]:
+        """The adjusted columns that differ within a proposal, and so cannot come from `info`."""
+        votes = self.votes
+        return [name for name in votes.adjust if replace(votes, adjust=(name,)).terms.within.any()]
 
     @property
     def _sharing(self) -> str:
