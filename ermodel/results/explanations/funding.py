@@ -2,7 +2,6 @@
 
 from ermodel.results.explanations.line import Line, before
 from ermodel.results.explanations.sheet import Section
-from ermodel.results.explanations.votes import VoteGrounds
 from ermodel.results.explanations.words import between, ordinal, standing
 from ermodel.storage.draws import Entry
 from ermodel.text.wording import counted, money, panel_name, percent
@@ -12,7 +11,7 @@ POLICIES = {
     "at_least": "The funder keeps some awards, or some money, for certain groups.",
     "priority": "The funder lets certain proposals go first in the lottery.",
     "max_lottery": "The funder limits the size of the lottery, which keeps those nearest the line.",
-    "budget": "The funder's policy also changes how much money is left for the lottery.",
+    "budget": "It also matters how much money the funder's policy leaves for the lottery.",
 }
 
 
@@ -48,19 +47,13 @@ class Case:
 
     def _standing(self) -> list[str]:
         line, panel = self.line, self.line.entry["panel"]
-        within = f" that compete in {panel_name(panel)}" if panel else ""
-        told = [standing(self.unit, len(line.units), self.noun, within)]
-        if by_average := self._by_average():
-            first, last = by_average
-            rank = f"come {ordinal(first)}" if first == last else f"share {ordinal(first)} place"
-            others = f" with {counted(last - first, 'other')}" * (last > first)
-            told.append(f"By the plain average alone it would {rank}{others}.")
+        within = f" in {panel_name(panel)}" if panel else ""
+        told = [standing(self.unit, line.order, self.noun, within)]
+        if line.by_average:
+            told.append(
+                f"By the plain average alone it would be {line.by_average.place(self.unit)}."
+            )
         return told
-
-    def _by_average(self) -> tuple[int, int] | None:
-        if not isinstance(grounds := self.line.grounds, VoteGrounds):
-            return None
-        return self.line.by_average(self.unit, 1 if grounds.votes.scale.best == "high" else -1)
 
     def _offer(self) -> str:
         line, entry = self.line, self.line.entry
@@ -87,28 +80,32 @@ class Case:
     def _range(self) -> list[str]:
         line, width = self.line, f"{100 * self.line.terms['interval']:g}%"
         what = "ranks" if line.on_ranks else "values"
-        rule = f"The rule looks at the middle {width} of the {what} that it could truly have."
+        rule = f"The rule takes the middle {width} of the {what} that this {self.noun} could have."
         if (ends := line.ranges.get(self.unit["name"])) is None:
             return [rule]
         if line.on_ranks or line.grounds is None:
-            return [rule, f"That range is {between(*ends)}."]
+            return [rule, f"That range is {'just ' * (ends[0] == ends[1])}{between(*ends)}."]
         best, worst = (line.grounds.of_effect(-end) for end in ends)
         return [rule, f"That range is from {best} at best to {worst} at worst."]
 
     def _interval(self) -> list[str]:
         line, grounds = self.line, self.line.grounds
         assert line.position is not None
-        where = (
-            f"The funding line is drawn where the last {self.noun} that fits is thought to stand"
-        )
-        value = grounds and f"{grounds.quantity} is about {grounds.of_effect(line.last_effect)}"
+        told = [
+            f"The funding line is set by the {ordinal(line.places)} {self.noun}, the last that fits"
+        ]
+        if grounds:
+            told[0] += f", whose {grounds.quantity} is about {grounds.of_effect(line.last_effect)}"
+        told[0] += "."
         if line.on_ranks:
-            # One decimal, unless that would put the line on a whole rank which it is not on.
-            rank = round(line.position, 1 if round(line.position, 1) % 1 else 3)
-            where += f": at rank {rank:,g}" + (f", where the {value}" if value else "")
-        elif value:
-            where += f": where the {value}"
-        return [" ".join([f"{where}.", *self._range()]), self._side(line.position)]
+            # Rounded to a whole rank, the line would seem to touch ranges that it misses.
+            closer = (round(line.position, decimals) for decimals in range(1, 7))
+            rank = next((own for own in closer if own % 1), line.position)
+            told.append(
+                "That one's true rank is unsure too, so the line is drawn at the average of the "
+                f"ranks that it could have: {rank:,.10g}."
+            )
+        return [" ".join(told), " ".join([*self._range(), self._side(line.position)])]
 
     def _side(self, line: float) -> str:
         best, worst = self.line.ranges.get(self.unit["name"], (line, line))
@@ -162,21 +159,20 @@ class Case:
 
     def _against_average(self) -> list[str]:
         """The two outcomes that an applicant who knows the averages does not expect."""
-        if not ((by_average := self._by_average()) and (places := self.line.places)):
+        line, grounds = self.line, self.line.grounds
+        if not (line.by_average and line.places and grounds) or line.terms["rule"] == "probability":
             return []
-        (first, last), sure = by_average, percent(self.unit["p_top"])
-        chance = f"its chance of truly being among the best {places:,} is {sure}."
-        if last <= places and self.group != "funded":
-            return [
-                "Its plain average alone would have won a place. But an average depends on who "
-                f"happened to vote. With that allowed for, {chance}"
-            ]
-        if first > places and self.group == "funded":
-            return [
-                "Its plain average alone would not have won a place. But an average depends on "
-                f"who happened to vote. With that allowed for, {chance}"
-            ]
-        return []
+        (first, last), funded = line.by_average.span(self.unit), self.group == "funded"
+        if not (first > line.places if funded else last <= line.places):
+            return []
+        raw, estimate = grounds.figure(self.unit["raw"]), grounds.of_effect(self.unit["effect"])
+        verdict = ", which is not sure enough for an outright award" * (self.group == "lottery")
+        return [
+            f"Its plain average of {raw} would {'not ' * funded}have won a place. But an average "
+            f"depends on who happened to vote. With that allowed for, its {grounds.quantity} is "
+            f"{estimate}, and its chance of truly being among the best {line.places:,} is "
+            f"{percent(self.unit['p_top'])}{verdict}."
+        ]
 
     def _policy(self) -> list[str]:
         unit = self.unit
@@ -215,7 +211,7 @@ class Case:
             place = ordinal(drawn["in_reserve"])
             result = (
                 f"It did not win, and is {place} on the reserve list, which is the order in which "
-                "any award that falls free is offered. That says nothing about its quality."
+                "any award that falls free is offered. The draw was chance, and no judgement."
             )
         moved = f" The policy acted in the draw: {drawn['moved']}" if drawn["moved"] else ""
         return [

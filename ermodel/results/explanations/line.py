@@ -9,6 +9,8 @@ import numpy as np
 from ermodel.arrays import Floats
 from ermodel.ranks.measures import EffectSummary
 from ermodel.results.explanations.grounds import Grounds
+from ermodel.results.explanations.votes import VoteGrounds
+from ermodel.results.explanations.words import Order
 from ermodel.storage.draws import Entry, left_for_lottery
 
 RECORDED = {0.5: ("rank_q25", "rank_q75"), 0.9: ("rank_q05", "rank_q95")}
@@ -32,6 +34,11 @@ class Line:
         self.left = left_for_lottery(entry, self.units)
         self.entrants = sum(unit["group"] == "lottery" and unit["chance"] > 0 for unit in units)
         self.position = None if entry["line"] is None else entry["line"] * self._sign
+        self.order, self.by_average = Order(self.units, "er"), None
+        if isinstance(grounds, VoteGrounds):
+            self.by_average = Order(
+                self.units, "raw", 1 if grounds.votes.scale.best == "low" else -1
+            )
 
     @cached_property
     def places(self) -> int:
@@ -40,13 +47,12 @@ class Line:
             return min(int(self.entry["places"]) - len(self.entry["prefunded"]), len(self.units))
         if self.position is None:
             return 0
-        means = self._sign * self._column("er" if self.on_ranks else "effect")
-        return int(np.sum(means <= self.position + ROUNDING * max(abs(self.position), 1)))
+        return int(np.sum(self._means <= self.position + ROUNDING * max(abs(self.position), 1)))
 
     @cached_property
     def last_effect(self) -> float:
         """That of the last proposal that fits."""
-        return float(np.sort(self._column("effect"))[-self.places])
+        return float(self._column("effect")[np.argsort(self._means)[self.places - 1]])
 
     @cached_property
     def ranges(self) -> dict[str, tuple[float, float]]:
@@ -65,19 +71,13 @@ class Line:
         (best, worst), (bests, worsts) = self.ranges[name], self._sorted_ends
         return int(worsts.searchsorted(best)), len(bests) - int(bests.searchsorted(worst, "right"))
 
-    def by_average(self, unit: Entry, sign: int) -> tuple[int, int]:
-        """The first and the last rank that its raw value shares. `sign` is 1 if high is best."""
-        below, through = (self._raw.searchsorted(unit["raw"], side) for side in ("left", "right"))
-        first = len(self.units) - through if sign > 0 else below
-        return int(first) + 1, int(first + through - below)
-
     @property
     def _sign(self) -> int:
         return 1 if self.on_ranks else -1
 
-    @cached_property
-    def _raw(self) -> Floats:
-        return np.sort(self._column("raw"))
+    @property
+    def _means(self) -> Floats:
+        return self._sign * self._column("er" if self.on_ranks else "effect")
 
     @cached_property
     def _sorted_ends(self) -> Floats:

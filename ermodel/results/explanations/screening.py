@@ -1,12 +1,11 @@
 """The rule that flagged or shortlisted a unit, or did not."""
 
 from collections.abc import Container
-from functools import cached_property
 
 from ermodel.results.explanations.grounds import Grounds
 from ermodel.results.explanations.measures import MeasureGrounds
 from ermodel.results.explanations.sheet import Section
-from ermodel.results.explanations.words import standing
+from ermodel.results.explanations.words import Order, standing
 from ermodel.storage.draws import Entry
 from ermodel.text.wording import percent
 
@@ -22,16 +21,20 @@ class Screened:
     ) -> None:
         self.record, self.terms, self.grounds = record, record["terms"], grounds
         self.mark, self.noun, self.by_size = MARKS[record["kind"]], record["noun"], by_size
+        self._order = Order(record["units"], "er")
+        self._by_effect = Order(
+            record["units"], "effect", -1 if self.terms.get("end") == "top" else 1
+        )
         self.alike = grounds and grounds.fit._why_all_alike()
         self.side = next((own for own in ("worse", "better") if f"{own}_than" in self.terms), None)
 
     def verdict(self, unit: Entry) -> str:
         if unit[self.mark]:
-            return f"{self.mark.capitalize()} as {self._likely} {self._event}."
+            return f"{self.mark.capitalize()} as {self._likely(unit)} {self._event}."
         return f"Not {self.mark}{', but too close to call' * unit['borderline']}."
 
     def sections(self, unit: Entry) -> list[Section]:
-        stands = standing(unit, len(self.record["units"]), self.noun)
+        stands = standing(unit, self._order, self.noun)
         rule = self._by_count(unit) if self.terms["threshold"] is None else self._by_chance(unit)
         told = [rule]
         if unit.get("flagged") and unit["name"] in (self.by_size or ()):
@@ -43,12 +46,10 @@ class Screened:
             told.append("A flag is a reason to look closer. The figures do not show a cause.")
         return [Section("Where it stands", [stands]), Section("The rule that decided", told)]
 
-    @property
-    def _likely(self) -> str:
-        threshold = self.terms["threshold"]
-        if threshold is None:
+    def _likely(self, unit: Entry) -> str:
+        if self.terms["threshold"] is None:
             return "estimated to be"
-        return "probably" if threshold >= 0.5 else "possibly"
+        return "probably" if self._chance(unit) > 0.5 else "possibly"
 
     @property
     def _event(self) -> str:
@@ -81,42 +82,32 @@ class Screened:
         return f"{rule}. {self._held_back(unit)}"
 
     def _by_count(self, unit: Entry) -> str:
-        count, end = self.terms["count"], self.terms["end"]
+        count = self.terms["count"]
         rule = f"The {self.noun}s whose estimates are {self._event} are flagged, however unsure."
         chance = f"Its chance of truly being there is {percent(self._chance(unit))}."
         if unit[self.mark]:
             return f"{rule} This one's is. {chance}"
-        if count and (unit["borderline"] or self._reaches(unit["effect"], count, end)):
-            return f"{rule} {self._held_back(unit, ties=True)} {chance}"
+        first, last = self._by_effect.span(unit)
+        if unit["borderline"] or first <= count:
+            return f"{rule} {self._held_back(unit, ties=last > count)} {chance}"
         return f"{rule} This one's is not. {chance}"
-
-    def _reaches(self, effect: float, count: int, end: str) -> bool:
-        return (
-            effect >= self._effects[-count] if end == "top" else effect <= self._effects[count - 1]
-        )
-
-    @cached_property
-    def _effects(self) -> list[float]:
-        return sorted(unit["effect"] for unit in self.record["units"])
 
     def _held_back(self, unit: Entry, ties: bool = False) -> str:
         if unit["borderline"]:
             return f"That is too close to call, so it is marked borderline and not {self.mark}."
         if self.alike and not unit.get("spared"):
             return f"But nobody is flagged, because {self.alike}."
-        by_size = f"that chance rests on how other {self.noun}s of its size did, and not on its own"
-        if self.side and unit["name"] in (self.by_size or ()):
-            return f"It is still not flagged, because {by_size} results."
+        if ties:
+            return "This one ties with others at the edge, and a tie is never broken."
+        return f"It is still not flagged, because {self._spared(unit)}."
+
+    def _spared(self, unit: Entry) -> str:
         side = self.side or ("better" if self.terms["end"] == "top" else "worse")
-        against = "that" if self.side else "the average"
-        tie = "it ties with others at the edge, or " * ties
-        if (
-            self.side
-            and self.by_size is None
-            and (not self.grounds or self.grounds.fit.depends_on_size)
-        ):
-            tie = f"{by_size} results, or because "
-        return (
-            f"It is still not flagged, because {tie}its own result is no {side} than {against}, or "
-            "is so by one event at most."
-        )
+        against = "that value" if self.side else "the average"
+        own = f"its own result is no {side} than {against}, or is so by one event at most"
+        size = f"that chance rests on how other {self.noun}s of its size did"
+        if self.side is None or (self.grounds and not self.grounds.fit.depends_on_size):
+            return own
+        if self.by_size is None:
+            return f"{size}, or because {own}"
+        return size if unit["name"] in self.by_size else own

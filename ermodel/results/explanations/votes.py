@@ -96,9 +96,13 @@ class VoteGrounds(Grounds):
                 " This step also reads the grades as an order only: the gap between two grades "
                 "counts by how the assessors used them, and not by their numbers."
             )
+        scale = self.votes.scale
+        if not scale.low <= round(steps[STEPS["chance"]], self.decimals) <= scale.high:
+            told.append("Allowances can take an estimate past the end of the scale, as here.")
         equal = (
             "Proposals are compared by the estimated grade and by how sure it is, and not by the "
-            "average. So two with the same average can end differently."
+            "average. So two with the same average can end differently, if they had other "
+            "assessors or another number of votes. Near the line, a small difference is enough."
         )
         return [*told, luck, equal]
 
