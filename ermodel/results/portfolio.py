@@ -46,7 +46,7 @@ class Portfolio:
         each = each.assign(**{name: self._outcome == name for name in (*AWARDS, "reserve")})
         table = each.groupby(keys := values.map(fold)).sum()
         table.insert(2, "success", table["awards"] / table["applied"])
-        table.insert(0, info_title(column, table), values.groupby(keys).first().replace("", BLANK))
+        table.insert(0, info_title(column, table), values.groupby(keys).min().replace("", BLANK))
         return table.sort_values(["awards", "applied"], ascending=False, ignore_index=True)
 
     def _texts(self, column: str) -> list[str]:

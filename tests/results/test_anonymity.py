@@ -13,7 +13,7 @@ from ermodel.results.anonymity import anonymous
 from ermodel.results.ranking import Ranking
 from ermodel.tables.people import People
 from tests.calls import call, panel_votes, skip_reports
-from tests.views.reading import pictures
+from tests.views.reading import opened_rows, pictures
 
 NAMES = ["Ada Lovelace", "O'Brien", "Müller", "Noether", "van der Waals", "Zuse, Konrad"]
 DROPPED, CONFLICTED = "Hopper", "Turing"
@@ -44,7 +44,10 @@ def text_of(path):
         with zipfile.ZipFile(path) as book:
             return " ".join(book.read(part).decode() for part in book.namelist())
     text = path.read_text(encoding="utf-8")
-    return re.sub(r"base64,[^\"]+", "", text) + str(pictures(text)) if "<html" in text else text
+    if "<html" not in text:
+        return text
+    unpacked = f"{pictures(text)} {opened_rows(text)}"
+    return re.sub(r'base64,[^"]+|id="explanations">[^<]+', "", text) + unpacked
 
 
 def named_in(folder):

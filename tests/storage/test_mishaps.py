@@ -108,7 +108,9 @@ with adding_draw(out, (record / "draw.json").read_bytes()) as new:
 """
 
 
-@pytest.mark.parametrize("fatal", ["new", "draw.json", "outcome.csv", "outcome.xlsx"])
+@pytest.mark.parametrize(
+    "fatal", ["new", "draw.json", "outcome.csv", "outcome.xlsx", "report.html"]
+)
 def test_the_same_seed_completes_a_draw_that_was_killed(ranking, tmp_path, fatal):
     out, whole = tmp_path / "out", tmp_path / "whole"
     ranking.fund(2).write(whole)

@@ -1,5 +1,7 @@
 """Reading plots and reports back, and the results that the tests of views share."""
 
+import gzip
+import json
 import re
 from base64 import b64decode
 from functools import cache
@@ -38,8 +40,14 @@ def report_of(result, folder, **options):
 
 def words(page):
     """What a reader sees of a page, apart from its pictures."""
-    body = re.sub(r"<(script|style|title)>.*?</\1>", "", page, flags=re.DOTALL)
+    body = re.sub(r"<(script|style|title)\b.*?</\1>", "", page, flags=re.DOTALL)
     return " ".join(unescape(re.sub(r"<[^>]*>", " ", body)).split())
+
+
+def opened_rows(page):
+    """The words that each row of the table shows when it is opened."""
+    packed = re.search(r'id="explanations">([^<]*)<', page)
+    return list(map(words, json.loads(gzip.decompress(b64decode(packed[1]))))) if packed else []
 
 
 def section(page, name):

@@ -124,7 +124,7 @@ class Case:
         so = "the rule alone would leave it to a lottery" if policy else "a lottery decides"
         if not (policy or self.unit["chance"]):
             so = "it cannot be funded outright"
-        if self.unit["borderline"] and not best <= line <= worst:
+        if self.unit["borderline"]:
             return f"It is too close to call, even at the limit of the calculation, so {so}."
         if best <= line <= worst:
             return (
@@ -169,7 +169,7 @@ class Case:
         verdict = ", which is not sure enough for an outright award" * (self.group == "lottery")
         return [
             f"Its plain average of {raw} would {'not ' * funded}have won a place. But an average "
-            f"depends on who happened to vote. With that allowed for, its {grounds.quantity} is "
+            f"depends on who voted, and on how many. With that allowed for, its {grounds.quantity} is "
             f"{estimate}, and its chance of truly being among the best {line.places:,} is "
             f"{percent(self.unit['p_top'])}{verdict}."
         ]

@@ -85,9 +85,12 @@ class VoteGrounds(Grounds):
                 f"The funder also allows for what went with better or worse grades across the "
                 f"call: {self._adjusted}."
             )
+        alike = " for proposals like it" * bool(
+            model.pairs.ranks_gamma or model.pairs.credited.any()
+        )
         luck = (
             "Other assessors would have voted a little differently, so the estimate is moved "
-            "towards the usual grade. The fewer the votes, the further it moves."
+            f"towards the usual grade{alike}. The fewer the votes, the further it moves."
         )
         if model.spreads.heterogeneous:
             luck += " Votes that disagree count for less."
