@@ -112,6 +112,11 @@ class Result(ABC):
 
         write_report(self, located(path), anonymise)
 
+    def _page(self) -> str:
+        from ermodel.views.pages.report import report
+
+        return report(self, anonymise=False)
+
     def __repr__(self) -> str:
         return self.summary(rows=30)
 

@@ -28,7 +28,7 @@ def write_sheets(explainer: Explainer, folder: Path) -> pd.DataFrame:
         (new := bench / "new").mkdir()
         for role, name, sheet in _sheets(explainer):
             file = _file_name(role, name, taken)
-            sheet.report(new / file)
+            (new / file).write_text(sheet._page(), encoding="utf-8", errors="replace")
             rows.append({"role": role, "name": name, "file": file, "verdict": sheet.verdict})
         index = pd.DataFrame(rows)
         write_csv(new / INDEX, index)
