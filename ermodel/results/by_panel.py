@@ -9,7 +9,7 @@ import pandas as pd
 
 from ermodel.results.result import Result
 from ermodel.results.standings import Standings
-from ermodel.text.notes import Note
+from ermodel.text.notes import WARNINGS, Note
 
 Part = TypeVar("Part", bound=Result)
 
@@ -38,8 +38,14 @@ class ByPanel(Result, Mapping[str, Part]):
 
     @property
     def notes(self) -> list[Note]:
-        parts = ((panel, part.findings) for panel, part in self.items())
-        return [Note(f"Panel {panel}: {' '.join(lines)}") for panel, lines in parts if lines]
+        """One for each panel, but for its warnings, which keep their kind."""
+        found = []
+        for panel, part in self.items():
+            notes = part.notes
+            if calm := [str(note) for note in notes if note.kind not in WARNINGS]:
+                found.append(Note(f"Panel {panel}: {' '.join(calm)}"))
+            found += [Note(f"Panel {panel}: {n}", n.kind) for n in notes if n.kind in WARNINGS]
+        return found
 
     @cached_property
     def _table(self) -> pd.DataFrame:

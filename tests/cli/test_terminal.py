@@ -9,7 +9,7 @@ import pytest
 
 from ermodel.cli import run
 from ermodel.text.cells import rows_to_show
-from tests.calls import call, members, posterior
+from tests.calls import call, members, panels, posterior
 
 
 @pytest.fixture(scope="module")
@@ -64,3 +64,9 @@ def test_warnings_come_after_all_else(more, stream, tmp_path, capsys, monkeypatc
     assert run(["decide", str(tmp_path / "fit.nc"), "--fund", "5", *more.split()]) == 0
     text = capsys.readouterr()[stream]
     assert text.index("A scale") == len(text) - len("A scale looks reversed.\n")
+
+
+def test_so_do_those_of_each_panel(monkeypatch):
+    decision = panels(separate=True).fund("30%")
+    monkeypatch.setattr(type(call()), "_doubts", lambda *_: ["Look."])
+    assert decision.summary().endswith("\n\nPanel A: Look.\nPanel B: Look.")
