@@ -11,7 +11,7 @@ from ermodel.reading import options
 from ermodel.reading.adjust import Source, checked, find, read_columns
 from ermodel.reading.cells import Cells
 from ermodel.reading.labels import labelled_rows
-from ermodel.reading.log import Log
+from ermodel.reading.log import Log, ask
 from ermodel.reading.roles import Role, Wanted, key, matching
 from ermodel.reading.roster import Roster
 from ermodel.reading.rounds import Sources, sheets_of_each, stacked
@@ -60,7 +60,7 @@ def read_survey(
     effort_in = _for_each_count(table, "effort", effort, label, counts_in, log) if effort else []
     place = VisitColumns.infer(table, label, visit, [*counts_in, *effort_in, *selection.where])
     table = labelled_rows(place.rows(table, counts_in, absent, selection), [label], counts_in, log)
-    effort_in = effort_in or _unnamed_effort(table, label, counts_in, log)
+    effort_in = effort_in or _unnamed_effort(table, label, counts_in, visit, log)
     if not (count or effort_in):
         _check_not_summed(table, counts_in[0])
     per = effort_per if effort_per == "site" or absent != "zero" else "visit"
@@ -188,12 +188,22 @@ def _digits(name: str) -> str:
     return "".join(filter(str.isdigit, name)).lstrip("0")
 
 
-def _unnamed_effort(table: Table, label: str, counts: list[str], log: Log) -> list[str]:
+def _unnamed_effort(
+    table: Table, label: str, counts: list[str], visit: list[str], log: Log
+) -> list[str]:
     free = [name for name in table.columns if name not in (label, *counts)]
     totals = len(counts) == 1 and len(table[label].texts) == len(table)
     for word in EFFORT_WORDS[: 1 + totals]:
         if found := [name for name in free if key(name) == word]:
             return found[:1]
+    for name in free if len(counts) == 1 else ():
+        unnamed = key(name) not in map(key, visit)
+        if key(name) == "visits" and unnamed and len(table[name].texts) > 1:
+            ask(
+                f"{table.source}: some sites have several rows, so {quote(name)} could count the "
+                f"visits behind each row, or number them. Name it with {option('effort')} if it "
+                f"counts them, or else with {option('visit')}."
+            )
     if likely := [name for name in free if any(word in key(name) for word in EFFORT_WORDS)]:
         log.notes.append(
             f"Every count was given the same effort. If {quoted(likely)} holds the effort, "

@@ -78,3 +78,11 @@ def test_the_rounds_of_a_survey_are_one_table(write):
         read_survey([files[0], files[0]])
     with pytest.raises(InputError, match=r"Only one of a\.csv and d\.csv has 'effort'"):
         read_survey([files[0], write("site,count\nB,5\n", "d.csv")])
+
+
+def test_a_second_round_of_totals_does_not_lose_their_effort(write):
+    file = write("site,total,visits\nA,30,10\nB,9,2\nC,4,1\nB,15,3\n")
+    with pytest.raises(InputError, match="could count the visits behind each row"):
+        read_survey(file)
+    assert read_survey(file, effort="visits").effort.sum() == 16
+    assert read_survey(file, count="total", visit="visits").effort.sum() == 4
