@@ -76,8 +76,9 @@ def _checked_hash(given: object) -> str | None:
 
 
 def _ranking(audit: Audit) -> Any:
-    """The folder's fit, if it is the decision's. The draw and its report can do without."""
-    if not (audit.folder / FIT).exists():
+    """The folder's fit, if it is whole and the decision's. A draw never waits for it."""
+    try:
+        audit.check_fit(saved := read_fit(audit.folder / FIT))
+        return None if audit.problems else ranking_in(saved, True, saved.set_aside)
+    except InputError:
         return None
-    audit.check_fit(saved := read_fit(audit.folder / FIT))
-    return None if audit.problems else ranking_in(saved, True, saved.set_aside)

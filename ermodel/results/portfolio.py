@@ -23,6 +23,7 @@ class Portfolio:
         units = [*decision["units"], *paid]
         self._names, self._data = [unit["name"] for unit in units], data
         fates = [unit["outcome"] for unit in draw["units"]] + ["prefunded"] * len(paid)
+        self._cost_column = fold(decision["terms"]["cost"] or "")
         self._outcome = pd.Series(fates)
         self._cost = pd.Series([unit.get("cost") for unit in units], dtype=float)
 
@@ -30,7 +31,8 @@ class Portfolio:
     def shared_columns(self) -> list[str]:
         """The columns of text that tell some proposals apart, and put some together."""
         texts = (str(name) for name, own in self._columns.items() if own.dtype.kind != "f")
-        values = {name: [fold(own) for own in self._texts(name)] for name in texts}
+        wanted = (name for name in texts if fold(name) != self._cost_column)
+        values = {name: [fold(own) for own in self._texts(name)] for name in wanted}
         return [
             name
             for name, own in values.items()
@@ -44,7 +46,7 @@ class Portfolio:
         if self._cost.notna().any():
             each["cost"] = self._cost.where(awarded, 0)
         each = each.assign(**{name: self._outcome == name for name in (*AWARDS, "reserve")})
-        table = each.groupby(keys := values.map(fold)).sum()
+        table: pd.DataFrame = each.groupby(keys := values.map(fold)).sum()
         table.insert(2, "success", table["awards"] / table["applied"])
         table.insert(0, info_title(column, table), values.groupby(keys).min().replace("", BLANK))
         return table.sort_values(["awards", "applied"], ascending=False, ignore_index=True)

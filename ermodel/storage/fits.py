@@ -23,6 +23,7 @@ from ermodel.storage.migrations import migrated
 from ermodel.storage.staging import move, workshop
 from ermodel.storage.values import Packer, unpack
 from ermodel.tables import Votes
+from ermodel.tables.people import ANONYMOUS
 
 GROUP, STATE = "ermodel", "state"
 PRIVATE = "PRIVATE: it holds every vote with its assessor's name. Do not publish it."
@@ -110,6 +111,12 @@ def is_anonymous(results: Path) -> bool:
         return False
     with _opened(results / folder.FIT) as file:
         return "private" in file.attrs
+
+
+def is_anonymous_report(report: Path) -> bool:
+    """By its own words. Release 0.1.0 left no other sign of `anonymise` in a folder."""
+    page = report.read_bytes()
+    return any(sign.encode() in page for sign in (ANONYMOUS, "names are withheld from this report"))
 
 
 @contextmanager

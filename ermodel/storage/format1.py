@@ -1,7 +1,5 @@
 """What the release that wrote format version 1 chose from the data, which its files leave out."""
 
-from pathlib import Path
-
 import numpy as np
 
 from ermodel.arrays import Floats, snapped
@@ -25,9 +23,3 @@ def _strays(rows: Floats) -> int:
         if len(np.unique(rest[:, 1])) >= 3 and last @ np.linalg.pinv(rest.T @ rest) @ last > 16:
             return count
     return 0
-
-
-def is_censored(report: Path | None) -> bool:
-    """Whether a folder's report was anonymised, of which version 1 left no other sign."""
-    sign = b"<li>Assessors' names are withheld from this report"
-    return report is not None and sign in report.read_bytes()

@@ -68,6 +68,12 @@ def test_the_best_average_in_the_lottery_is_told_of_its_kind_assessors(best, sig
         assert words_in_it in str(told)
 
 
+def test_a_proposal_that_is_first_in_every_way_is_told_that_its_rank_is_unsure():
+    told = calls.graded(a=[5, 4, 5], b=[4, 5, 4], c=[4, 4, 5], d=[5, 3, 4], e=[3, 5, 4]).fund(2)
+    assert calls.column(told, "group")["a"] == "lottery"
+    assert "so would its place in the order. But its votes leave" in str(told.explain("a"))
+
+
 def test_equal_averages_in_different_groups_are_told_what_parted_them():
     decision = uneven().fund(4)
     soft, hard = decision.explain("SOFT"), decision.explain("HARD")
@@ -296,7 +302,7 @@ def test_a_folder_tells_what_its_decision_does_and_refuses_an_edited_record(
     assert run(["explain", str(out)]) == run(["explain", str(out), "BSET"]) == 2
 
     (out / "fit.nc").unlink()
-    assert "saved fit was not at hand" in str(er.explain(out, "BEST"))
+    assert "saved fit is missing" in str(er.explain(out, "BEST"))
     record = out / "decision.json"
     record.write_bytes(record.read_bytes().replace(b'"rejected"', b'"funded"', 1))
     with pytest.raises(er.InputError, match="No explanation"):

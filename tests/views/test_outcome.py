@@ -110,13 +110,21 @@ def test_one_that_no_draw_can_pay_is_in_reserve_and_not_in_a_lottery(tmp_path):
     assert "No award was left to a lottery" in section(page, "decision")
 
 
-def test_records_alone_get_a_report_and_the_same_draw(tmp_path):
+@pytest.mark.parametrize(
+    "fit",
+    [None, b"damaged", (FORMAT1 / "pooled.nc").read_bytes()],
+    ids=["none", "damaged", "other"],
+)
+def test_records_alone_get_a_report_and_the_same_draw(tmp_path, fit):
+    if fit:
+        (tmp_path / "fit.nc").write_bytes(fit)
     for name in ("decision.json", "decision.sha256"):
         shutil.copy(FORMAT1 / "records" / name, tmp_path)
     drawn = er.draw(tmp_path, "format 1")
     assert (tmp_path / "draw.json").read_bytes() == (FORMAT1 / "records" / "draw.json").read_bytes()
     assert len(listed(page_in(tmp_path), "won")) == len(drawn.winners) > 0
     assert EARLIER not in page_in(tmp_path)
+    assert all("saved fit is missing" in told for told in (str(drawn), words(page_in(tmp_path))))
 
 
 def test_the_same_seed_renews_a_report_that_an_earlier_release_left(ranking, tmp_path):
@@ -132,12 +140,14 @@ def test_the_same_seed_renews_a_report_that_an_earlier_release_left(ranking, tmp
     assert not any("from before the draw" in line for line in er.verify(out).unchecked)
 
 
-def test_a_report_that_release_1_anonymised_is_followed_by_an_anonymous_one(tmp_path):
+def test_a_report_that_was_anonymised_in_any_release_is_followed_by_an_anonymous_one(tmp_path):
     votes = er.simulate_call(8).table.replace({"assessor": {"A1": "Hopper"}})
     info = pd.DataFrame({"proposal": votes["proposal"].unique(), "speaker": "Hopper"})
     decision = er.fit_panel(votes, best="high", info=info, quiet=True).fund(3, cap=1)
-    for named, old in enumerate(["<li>Assessors' names are withheld from this report, as", "any"]):
-        decision.write(out := tmp_path / str(named))
-        (out / "report.html").write_text(old)
+    first = "<li>Assessors' names are withheld from this report, as is any text quoted"
+    earlier = {first: False, report_of(decision, tmp_path, anonymise=True): False, "other": True}
+    for number, (old, named) in enumerate(earlier.items()):
+        decision.write(out := tmp_path / str(number))
+        (out / "report.html").write_text(old, encoding="utf-8")
         er.draw(out, "seed")
         assert ("Hopper" in page_in(out)) == named

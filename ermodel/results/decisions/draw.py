@@ -12,7 +12,7 @@ from ermodel.errors import InputError
 from ermodel.results.anonymity import Twins, anonymous
 from ermodel.results.decisions.base import Decision
 from ermodel.results.explanations.explained import Explained
-from ermodel.results.explanations.explainer import UNCONVERGED, Explainer
+from ermodel.results.explanations.explainer import NO_FIT, UNCONVERGED, Explainer
 from ermodel.results.folder import write_tables
 from ermodel.results.portfolio import Portfolio
 from ermodel.results.record import recorded_table
@@ -21,8 +21,7 @@ from ermodel.results.table import info_title
 from ermodel.results.workbook import Workbook
 from ermodel.storage import folder as names
 from ermodel.storage import formats
-from ermodel.storage.fits import is_anonymous
-from ermodel.storage.format1 import is_censored
+from ermodel.storage.fits import is_anonymous, is_anonymous_report
 from ermodel.storage.records import Record, read_record
 from ermodel.storage.staging import Location, located
 from ermodel.tables import Votes
@@ -78,7 +77,12 @@ class Draw(Explained):
             panel = f"Panel {line['panel']}: " if line["panel"] else ""
             sentences += [panel + sentence for sentence in _line_sentences(line, drawn)]
         sentences += named("Not ranked, for lack of data", decision["not_ranked"])
-        return [*map(Note, sentences), *(Note(line, "unconverged") for line in self.warnings)]
+        lacking = [Note(NO_FIT, "doubt")] * (self.data is None)
+        return [
+            *map(Note, sentences),
+            *lacking,
+            *(Note(line, "unconverged") for line in self.warnings),
+        ]
 
     @property
     def warnings(self) -> list[str]:
@@ -124,7 +128,7 @@ class Draw(Explained):
             self.decision.write(into, anonymise=anonymise)
         if read_record(into / names.DECISION, formats.DECISION) != self.decision_record:
             raise InputError(f"{into} holds another decision than the one that was drawn.")
-        private = is_anonymous(into)
+        private = self.data is not None and is_anonymous(into)
         shown = anonymous(self) if private or anonymise else self
         if shown is not self and not private:
             raise InputError(f"{into} names assessors already. Name a new folder to anonymise.")
@@ -132,7 +136,8 @@ class Draw(Explained):
             book = Workbook(shown, shown.data, self.decision_record.content)
             write_tables(book, new / names.OUTCOME, new / names.OUTCOME_WORKBOOK, [])
             report = names.decision_report(into, self.record.sha256)
-            self._in_folder(report).report(new / names.REPORT, private or is_censored(report))
+            nameless = private or (report is not None and is_anonymous_report(report))
+            self._in_folder(report).report(new / names.REPORT, nameless)
 
     def _in_folder(self, report: Path | None) -> "Draw":
         """From the records, since only those are sure to be what was published."""

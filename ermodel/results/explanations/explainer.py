@@ -27,7 +27,10 @@ if TYPE_CHECKING:
     from ermodel.results.ranking import Ranking
 
 UNCONVERGED = "NOT CONVERGED: the decision rests on a fit that did not converge."
-NO_FIT = "The saved fit was not at hand, so the data behind the decision are not shown."
+NO_FIT = (
+    "The saved fit is missing, damaged or another decision's, so its data and joined columns are "
+    "not shown."
+)
 ASIDE = {
     "prefunded": "Funded beforehand, so it took no part in the ranking or in any lottery.",
     "withdrawn": "Withdrawn, so it took no part in the ranking or in any lottery.",

@@ -167,11 +167,17 @@ class Case:
             return []
         raw, estimate = grounds.figure(self.unit["raw"]), grounds.of_effect(self.unit["effect"])
         verdict = ", which is not sure enough for an outright award" * (self.group == "lottery")
+        sure = percent(self.unit["p_top"])
+        chance = f"its chance of truly being among the best {line.places:,} is {sure}"
+        if self.group == "lottery" and line.order.span(self.unit)[1] <= line.places:
+            return [
+                f"Its plain average of {raw} would have won a place, and so would its place in "
+                f"the order. But its votes leave its rank unsure: {chance}{verdict}."
+            ]
         return [
             f"Its plain average of {raw} would {'not ' * funded}have won a place. But an average "
-            f"depends on who voted, and on how many. With that allowed for, its {grounds.quantity} is "
-            f"{estimate}, and its chance of truly being among the best {line.places:,} is "
-            f"{percent(self.unit['p_top'])}{verdict}."
+            f"depends on who voted, and on how many. With that allowed for, its "
+            f"{grounds.quantity} is {estimate}, and {chance}{verdict}."
         ]
 
     def _policy(self) -> list[str]:
@@ -211,7 +217,7 @@ class Case:
             place = ordinal(drawn["in_reserve"])
             result = (
                 f"It did not win, and is {place} on the reserve list, which is the order in which "
-                "any award that falls free is offered. The draw was chance, and no judgement."
+                "any award that falls free is offered. The draw was pure chance."
             )
         moved = f" The policy acted in the draw: {drawn['moved']}" if drawn["moved"] else ""
         return [

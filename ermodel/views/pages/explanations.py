@@ -10,7 +10,7 @@ from ermodel.views.pages.templating import macro
 
 
 def packed(result: Explained) -> str:
-    """Their markup, compressed. They differ in little but figures, so it shrinks twentyfold."""
+    """Their markup, compressed. They differ in little but figures, so little is left of it."""
     told = macro("explanation.html", "told")
     each = [told(own, 3) for own in islice(result.explanations(), len(result.table))]
     return b64encode(gzip.compress(json.dumps(each).encode(), 6, mtime=0)).decode()

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ermodel.results.decisions.draw import Draw
+from ermodel.results.explanations.explainer import NO_FIT
 from ermodel.storage.draws import Entry, lines_of
 from ermodel.text.columns import COLUMNS, PERCENT
 from ermodel.text.wording import counted, money, named, panel_name
@@ -29,7 +30,7 @@ def outcome(draw: Draw) -> dict[str, Any]:
         "whole": draw.decision is not None,
         "earlier": draw.earlier_report,
         "drawn": _sentences(draw, decision, drawn),
-        "remarks": _remarks(decision, drawn),
+        "remarks": _remarks(decision, drawn) + [NO_FIT] * (draw.data is None),
         "portfolios": {name: _grid(draw.portfolio(name)) for name in draw.shared_columns},
     }
 
