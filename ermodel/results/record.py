@@ -18,6 +18,7 @@ from ermodel.storage.pool import pool_sha256
 from ermodel.storage.records import Record
 from ermodel.storage.values import stored_fields
 from ermodel.tables import Units, Votes
+from ermodel.tables.draws import Given
 from ermodel.tables.people import People
 
 if TYPE_CHECKING:
@@ -95,6 +96,8 @@ def recorded_table(decision: dict[str, Any], data: Any) -> pd.DataFrame:
     )
     if not decision["converged"]:
         table["converged"] = False
+    if isinstance(data, Given):  # the mean of the draws is both
+        table.insert(1, "estimate", table["raw"])
     if data is not None:
         rows = pd.Index(everyone(data.units).names).get_indexer(pd.Index(entries["name"]))
         for name, column in data.units.info.items():

@@ -106,8 +106,8 @@ def test_one_that_no_draw_can_pay_is_in_reserve_and_not_in_a_lottery(tmp_path):
     assert (listed(page, "lottery"), listed(page, "reserve")) == ([], ["c"])
     for shown in (section(page, "table"), str(decision)):
         assert re.search(r"\bc [^a-z]* reserve|\bc reserve", shown)
-    page = report_of(decision.draw("seed"), tmp_path)
-    assert "No award was left to a lottery" in section(page, "decision")
+    decision.draw("seed").write(out := tmp_path / "out")
+    assert "No award was left to a lottery" in section(page_in(out), "decision")
 
 
 @pytest.mark.parametrize(

@@ -118,8 +118,8 @@ class Case:
             if worst < line:
                 return f"The whole range is on the better side of the line, so {so}."
             return (
-                "There was room for it along with every other that is not clearly behind the "
-                f"line, so {so} with no lottery."
+                "The range is not wholly on the better side. But there is room for it without "
+                f"passing over any close rival, so {so}."
             )
         so = "the rule alone would leave it to a lottery" if policy else "a lottery decides"
         if not (policy or self.unit["chance"]):
@@ -131,6 +131,8 @@ class Case:
                 "The range reaches the line. The evidence cannot say with confidence which side "
                 f"it belongs on, so {so}."
             )
+        if self.line.budgeted and best > line:
+            return f"It is behind the line, but ties for the money that is left, so {so}."
         return f"It cannot be told apart from those at the line, and not all of them fit, so {so}."
 
     def _merit(self) -> list[str]:
@@ -209,6 +211,8 @@ class Case:
         ]
         if line.budgeted:
             told[0] += " Money is paid out in the order drawn, so the chance depends on the cost."
+        if unit["chance"] == 1:
+            told[0] += " There is enough for this one, whatever the order."
         return told + (self._draw(self.drawn) if self.drawn else [])
 
     def _draw(self, drawn: Entry) -> list[str]:
