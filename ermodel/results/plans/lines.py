@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from ermodel.results.families.separate import AnyRanking
     from ermodel.results.ranking import Ranking
 
+WALKS = 4000  # true orders that a policy is tried on
 CHANCE = Style(
     "Chance above the line",
     PERCENT,
@@ -50,7 +52,8 @@ class Line:
     def chance(self) -> Floats:
         """Of truly being among the best, for whom there is room under any caps and minimums."""
         if self._walk:
-            return pooled(chances_taken(self._approximations.rounds(0)[0], self._take), self._alike)
+            walked = chain.from_iterable(self._approximations.rounds_with(WALKS))
+            return pooled(chances_taken(walked, self._take), self._alike)
         if self.fit._why_all_alike():
             return np.full(len(self.rows), min(self.room / (self.stake.sum() or 1), 1))
         ranks = self._approximations.table.ranks
