@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import stdtrit
 
 from ermodel.arrays import Arrays, Bools, Floats, Ints
-from ermodel.families.draws import Draws
 from ermodel.planning.evidence import unknown_shares
 from ermodel.ranks.rounds import Chunk
 from ermodel.sampling.posterior import PARAMETER_STREAM, Posterior
@@ -62,12 +61,11 @@ def clearly_lenient(mean: Floats, sd: Floats, compared: Ints) -> Bools:
     return np.asarray(judged & (np.abs(mean) > limit * sd))
 
 
-def posterior_rankability(chunks: Iterable[Floats]) -> float:
+def posterior_rankability(chunks: Iterable[Chunk]) -> float:
     """τ² / (τ² + median sampling variance), from draws of the effects alone.
 
     An effect with sampling variance s² has the posterior variance τ²s² / (τ² + s²), so the ratio
     is one less the median posterior variance in units of τ². Read that way it needs no formula
     for s², and counts coarse grades and doubt about leniency as the noise that they are.
     """
-    unknown = unknown_shares(Chunk(Draws(effects)) for effects in chunks)
-    return float(np.clip(1 - np.median(unknown), 0, 1))
+    return float(np.clip(1 - np.median(unknown_shares(chunks)), 0, 1))

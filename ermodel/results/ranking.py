@@ -9,7 +9,7 @@ import pandas as pd
 import xarray as xr
 
 from ermodel.arrays import Arrays, Bools, Floats, Ints
-from ermodel.checks.draws import posterior_rankability, thinned
+from ermodel.checks.draws import posterior_rankability
 from ermodel.decisions.aside import SetAside
 from ermodel.decisions.contests import Contest, Offer
 from ermodel.decisions.flags import End
@@ -115,8 +115,7 @@ class Ranking(Result):
     @property
     def rankability(self) -> float:
         """The share of the table's spread that is real: τ² / (τ² + median sampling variance)."""
-        draws = thinned(self.posterior, self.posterior.model.work)
-        return posterior_rankability(drawn["theta"] for drawn in draws)
+        return posterior_rankability(self.approximations.rounds(0)[0])
 
     @property
     def depends_on_size(self) -> bool:

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from ermodel.checks.draws import leniency, posterior_rankability
+from ermodel.families.draws import Draws
+from ermodel.ranks.rounds import Chunk
 
 
 @pytest.mark.parametrize("tau", [0.3, 1, 4])
@@ -13,7 +15,8 @@ def test_rankability_from_draws_is_the_closed_form_whatever_the_unit_and_level(t
     draws = rng.normal(kept * raw, np.sqrt(kept * noise), (600, 3000))
     moved = draws * rng.uniform(1, 5, (600, 1)) + rng.normal(0, 9, (600, 1))
     expected = tau**2 / (tau**2 + np.median(noise))
-    assert posterior_rankability(np.split(moved, 3)) == pytest.approx(expected, abs=0.02)
+    chunks = [Chunk(Draws(part)) for part in np.split(moved, 3)]
+    assert posterior_rankability(chunks) == pytest.approx(expected, abs=0.02)
 
 
 def test_the_assessors_common_level_does_not_widen_their_intervals():
