@@ -59,7 +59,7 @@ class Portfolio:
         if self._data is None:
             return pd.DataFrame()
         units, applicants = self._data.units, everyone(self._data.units)
-        columns = units.info.reindex(applicants.labels.index)
+        columns: pd.DataFrame = units.info.reindex(applicants.labels.index)
         if "panel" in units.labels:
             columns = columns.rename(columns={"panel": info_title("panel", ["panel", *columns])})
             columns["panel"] = applicants.labels["panel"]

@@ -175,7 +175,7 @@ def test_the_range_and_the_line_that_are_printed_give_the_verdict(terms):
         assert line == pytest.approx(decision.line, abs=0.05)
         assert f"set by the {decision.places}" in text
         assert ("on the worse side" in text) == (ends[0] > line) == (group == "rejected")
-        assert ("on the better side" in text) == (ends[-1] < line) <= (group == "funded")
+        assert ("is on the better side" in text) == (ends[-1] < line) <= (group == "funded")
 
 
 def test_an_interval_on_effects_is_given_in_grades():
