@@ -48,5 +48,5 @@ class GivenSpec:
 
     def describe(self, data: Given) -> list[str]:
         return [
-            "No more draws can be made, so whatever these leave unsettled is marked borderline."
+            "No more values can be simulated, so what these leave unsettled is marked borderline."
         ]

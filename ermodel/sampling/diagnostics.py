@@ -71,14 +71,16 @@ class Diagnostics:
         if not self.converged:
             return f"NOT CONVERGED: {'; '.join(self.problems)}."
         if np.isnan(self.rhat):
-            return f"{self.chains * self.draws:,} draws, with no chains to check."
+            return (
+                f"{self.chains * self.draws:,} simulated sets of values, with no chains to check."
+            )
         extra = f", {self.divergences} divergences" if self.divergences else ""
         if any(done.action == "rescue" for done in self.rounds):
             extra += ", after moving a trapped chain"
         return (
             f"Converged: R-hat {self.rhat:.3f}, effective sample size "
             f"{min(self.ess_bulk, self.ess_tail):,.0f}{extra} "
-            f"({self.chains} chains of {self.draws:,} draws)."
+            f"({self.chains} chains of {self.draws:,} steps)."
         )
 
 
@@ -101,7 +103,7 @@ def diagnose(run: Run, action: str, settings: Settings) -> Round:
     stuck = int((~moves.any(axis=0)).sum())
     if stuck or not np.isfinite(series).all():
         problem = (
-            f"{stuck} of {chains} chains never moved" if stuck else "some draws are not finite"
+            f"{stuck} of {chains} chains never moved" if stuck else "some values are not finite"
         )
         return Round(action, draws, np.inf, 0.0, 0.0, divergences, (problem,))
 
@@ -116,7 +118,7 @@ def diagnose(run: Run, action: str, settings: Settings) -> Round:
         worst = f"the effective sample size of {names[ess.argmin()]} is {ess.min():.0f}"
         problems.append(f"{worst}, under {settings.min_ess:g}")
     if diverges(run):
-        problems.append(f"{divergences:,} of {chains * draws:,} draws diverged")
+        problems.append(f"{divergences:,} of {chains * draws:,} steps diverged")
     figures = float(rhat.max()), float(bulk.min()), float(tail.min())
     return Round(action, draws, *figures, divergences, tuple(problems))
 

@@ -32,7 +32,7 @@ def check_given(run: Run, has_chains: bool, settings: Settings) -> Round:
         if not (lag or has_chains):
             return independent(run)
     if draws < SHORTEST_CHAIN:
-        problem = f"chains of {draws} draws are too short to check"
+        problem = f"chains of {draws} steps are too short to check"
         return Round("start", draws, np.inf, 0.0, 0.0, problems=(problem,))
     if chains == 1:  # R-hat compares chains
         run = Run(_unflattened(run.values, lag or 1), _unflattened(run.stats, lag or 1), {})

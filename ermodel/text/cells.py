@@ -86,6 +86,11 @@ def number_format(column: "pd.Series[Any]") -> str:
     return f"{{:z,.{max(decimals, 0)}f}}" if decimals <= 9 else "{:.6g}"
 
 
+def size_format(column: "pd.Series[Any]") -> str:
+    """Whole numbers in full, and others, such as expected deaths, to about three digits."""
+    return number_format(column) if (column % 1 > 0).any() else "{:,.0f}"
+
+
 def plain_columns(table: pd.DataFrame, forms: Mapping[str, str], no: str) -> list[TextColumn]:
     """Any table under its own column names, in the given formats or else in usual ones."""
 
@@ -111,6 +116,8 @@ def unit_columns(
         style = known[name]
         form = chances if style.form == PERCENT else style.form or measured
         if all(part in table for part in style.ends or [name]):
+            if name in ("size", "effort") and table[name].dtype.kind in "if":  # and not joined text
+                form = size_format(table[name])
             parts = zip(*(cells(table[part], form) for part in style.ends or [name]), strict=True)
             between = "-" if style.form else " to "
             if any(texts := [between.join(filter(None, own)) for own in parts]):

@@ -36,10 +36,13 @@ COLUMNS = {
         "Expected rank", "{:,.2f}", "the average of the ranks that the data allow; 1 is best"
     ),
     "50% ranks": Style(
-        "50% interval", "{}", "holds the true rank at least half the time", ("rank_q25", "rank_q75")
+        "Rank's 50% interval",
+        "{}",
+        "holds the true rank at least half the time",
+        ("rank_q25", "rank_q75"),
     ),
     "90% ranks": Style(
-        "90% interval",
+        "Rank's 90% interval",
         "{}",
         "holds the true rank at least nine times in ten",
         ("rank_q05", "rank_q95"),

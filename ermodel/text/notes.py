@@ -6,9 +6,10 @@ from typing import Literal
 
 from ermodel.text.wording import listing
 
-# A verdict names those whom a decision picks out, and precision states the numerical error.
+# A verdict is the decision itself, with any whom it picks out. Precision is the numerical error.
 # Unmet is a part of a funder's policy that cannot be met, and a doubt is about the data.
-Kind = Literal["finding", "verdict", "precision", "unconverged", "unmet", "doubt"]
+# A detail takes some statistics to read, so a report keeps it off its first screen.
+Kind = Literal["finding", "detail", "verdict", "precision", "unconverged", "unmet", "doubt"]
 WARNINGS = ("doubt", "unmet", "unconverged")
 
 

@@ -28,7 +28,7 @@ def test_league_gives_the_table_of_the_api(command):
     status, out, err = command(f"{LEAGUE} --best low --bottom 1 --threshold 0.8 --csv")
     ranking = fit_league(HOSPITALS, events="deaths", size="cases", best="low")
     assert (status, out) == (0, csv_text(ranking.flag(bottom=1, threshold=0.8).table))
-    assert "1 unit flagged, with a chance above 0.8 of being in the bottom 1: u02." in err
+    assert "1 unit flagged, with a chance above 80% of being in the bottom 1: u02." in err
 
 
 def test_sites_gives_the_table_of_the_api(command):

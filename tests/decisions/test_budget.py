@@ -58,7 +58,7 @@ def test_a_large_lottery_says_that_its_chances_are_simulated():
     costs = {chr(ord("a") + i): 100 + i for i in range(24)}
     decision = posterior([0] * 24).fund(budget=1000, cost=costs)
     assert decision.chance_error > 0
-    assert "Chances are simulated, to within 0.001" in decision.summary()
+    assert "Chances are simulated, with a standard error of at most 0.1" in decision.summary()
 
 
 @pytest.mark.parametrize("seed", range(30))

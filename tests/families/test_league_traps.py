@@ -138,7 +138,7 @@ def test_a_result_on_the_other_side_of_the_average_is_never_flagged(best, end, b
     assert "tie across" not in flags.summary()
 
     assert list(table.index[table["rests_on_size"]]) == ["u01"]
-    assert "a constant centre would not give them: u01." in flags.summary()
+    assert "would not be given if size were ignored: u01." in flags.summary()
     assert "flagged, rests on size" in flags.summary()
 
     asked_for = er.fit_league(steep_league(), best=best, method="empirical", centre="quadratic")

@@ -77,7 +77,7 @@ def test_the_command_shows_the_published_pooled_decision(shared, capsys):
     file = str(shared / "data" / SNSF)
     options = ["--assessor-labels", "shared", "--leniency", "fixed"]
     assert run(["panel", file, *options, "--fund", "30%"]) == 0
-    assert "100 funded, a lottery for 6 places among 12" in capsys.readouterr().out
+    assert "100 funded; 12 in a lottery for 6 places" in capsys.readouterr().out
 
 
 def test_the_workbook_gives_the_four_panel_references(shared, capsys):

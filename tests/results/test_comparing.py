@@ -85,7 +85,7 @@ def test_nobody_is_named_against_a_benchmark_for_what_others_of_their_size_did(b
     assert 0 < own["flagged"].sum() == (own["flagged"] & plain["flagged"]).sum()
     assert (own["spared"] & ~plain["flagged"])[held].all()
     assert flags.expected_false_flags == pytest.approx((1 - chance[flags.names]).sum())
-    assert "is too low under a constant centre: U0" in flags.summary()
+    assert "is too low if size is ignored: U0" in flags.summary()
     assert list(flag_inconsistencies(flags.record.content)) == []
 
 

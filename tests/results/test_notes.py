@@ -45,4 +45,4 @@ def test_showing_flags_fits_no_model(tmp_path, monkeypatch):
     monkeypatch.setattr("ermodel.sampling.posterior.Posterior.__init__", None)
     monkeypatch.setattr("ermodel.views.pages.pictures.kinds_for", lambda _: [])
     assert "rests_on_size" in flags.table
-    assert "constant centre" in section(report_of(flags, tmp_path), "decision")
+    assert "If size were ignored" in section(report_of(flags, tmp_path), "decision")

@@ -7,6 +7,9 @@ import pytest
 import ermodel as er
 from ermodel.cli import run
 from ermodel.results import evidence
+from ermodel.text.cells import unit_columns
+from ermodel.text.wording import percent
+from ermodel.views.pages.grids import in_words
 from tests import calls
 from tests.views.reading import (
     draws,
@@ -34,12 +37,13 @@ def test_a_funding_report_has_every_part_in_order(tmp_path):
     order = ["decision", "table", "plots", "data", "reliability", "diagnostics", "method", "record"]
     assert re.findall(r'<section id="(\w+)"', page) == order
     opening = section(page, "decision")
-    assert opening.startswith(" ".join(decision.findings[:3]))
+    assert opening.startswith(" ".join(decision.findings[:2]))
     assert "Not ranked, for lack of data: P99." in opening
     funded = decision.table.query("group == 'funded'")["proposal"]
     assert f"{len(funded)} funded {' '.join(funded)} " in opening
     for row in decision.table.itertuples():
-        cells = f"{row.proposal} {row.group} {row.chance:.1%} {row.p_top:.1%} {row.er:.2f}"
+        chances = f"{percent(row.chance, certain=True)} {percent(row.p_top)}"
+        cells = f"{row.proposal} {row.group} {chances} {row.er:.2f}"
         assert cells in section(page, "table")
     assert all(line in section(page, "data") for line in decision.ranking.account.lines())
     assert "ICC" in section(page, "reliability")
@@ -107,9 +111,9 @@ def test_a_league_report_names_whose_flag_hangs_on_size(tmp_path):
         (lambda: calls.panels(False).fund(6), "assumes that their proposals are equally good"),
         (lambda: calls.panels(False).fund("30%", per_panel=True), "ranked within itself"),
         (lambda: calls.call().fund(budget=2e6, cost="amount"), "A budget of 2,000,000"),
-        (lambda: calls.call().fund(6, rule="merit"), "Rule: merit"),
+        (lambda: calls.call().fund(6, rule="merit"), "clearly better than another is funded"),
         (league, "judged partly by its size"),
-        (lambda: survey().shortlist(3), "shortlisted, with a chance above 0.2"),
+        (lambda: survey().shortlist(3), "shortlisted, with a chance above 20%"),
         (lambda: draws(5).flag(top=1, by="count"), "1 unit flagged"),
     ],
 )
@@ -135,11 +139,39 @@ def test_an_unconverged_fit_says_so_before_anything_else(tmp_path):
         assert "sound" not in section(page, "diagnostics")
 
 
-def test_a_loaded_fit_gives_the_same_report_byte_for_byte(tmp_path):
+def test_a_loaded_fit_gives_the_same_report_byte_for_byte(tmp_path, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "86400")
     ranking = draws(5)
     ranking.save(tmp_path / "fit.nc")
     loaded = er.load(tmp_path / "fit.nc")
     assert report_of(loaded.fund(2), tmp_path) == report_of(ranking.fund(2), tmp_path)
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_the_date_can_be_fixed_and_changes_no_record(tmp_path, monkeypatch):
+    for day, seconds in {"2 January 1970": "86400", "9 September 2001": "1000000000"}.items():
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", seconds)
+        draws(5).fund(2).write(tmp_path / day)
+        assert f"Written on {day}." in (tmp_path / day / "report.html").read_text(encoding="utf-8")
+    assert len({path.read_bytes() for path in tmp_path.glob("*/decision.json")}) == 1
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "today")
+    with pytest.raises(er.InputError, match="SOURCE_DATE_EPOCH must be whole seconds"):
+        report_of(draws(5), tmp_path)
+
+
+def test_expected_deaths_have_few_digits_and_whole_sizes_all_of_theirs():
+    def shown(sizes):
+        table = pd.DataFrame({"unit": list("abc"), "raw": 1.0, "size": sizes})
+        return unit_columns(table, ["size"], 0.9)[1].cells
+
+    assert shown([0.5007343, 4.0192837, 11.341822]) == ["0.50", "4.02", "11.34"]
+    assert shown([9.0, 8.0, 123456789.0]) == ["9", "8", "123,456,789"]
+
+
+def test_a_column_is_reworded_in_a_sentence_and_a_label_is_not():
+    table = pd.DataFrame(columns=["wrong_awards"])
+    sentence = "wrong_awards counts them. van_Dam has few wrong_awards."
+    assert in_words(sentence, table) == "Wrong awards counts them. van_Dam has few wrong awards."
 
 
 @pytest.mark.slow

@@ -27,7 +27,7 @@ Target = float | Literal["average"]
 SIDES = {"bottom": "worse", "top": "better"}
 BY_SIZE = (
     "Not flagged, because their chance rests on how other units of their size did, and is too low "
-    "under a constant centre."
+    "if size is ignored."
 )
 
 
@@ -97,8 +97,7 @@ class BenchmarkFlagging(Flagging):
             return [Note(f"Nobody is flagged: {why}.", "verdict")]
         notes, side = [self._named()], SIDES[self.end]
         if self.names:
-            wrong = f"{self.expected_false_flags:.2f}"
-            notes.append(Note(f"Expect {wrong} of these flags to be false: not truly {side}."))
+            notes.append(self._false_flags())
         if self._value is None:
             notes.append(Note(self._of_average()))
         if by_size := self._names(self._rests_on_size):

@@ -15,14 +15,15 @@ from ermodel.results.decisions.screening import (
     screen,
 )
 from ermodel.text.notes import Note
+from ermodel.text.wording import percent
 
 if TYPE_CHECKING:
     from ermodel.results.ranking import Ranking
 
 CONSTANT_CAP = 50_000  # simulations, after which a constant centre leaves a flag in doubt
 BY_SIZE = (
-    "These flags rest on how other units of their size did, and a constant centre would not give "
-    "them."
+    "These flags rest on how other units of their size did, and would not be given if size were "
+    "ignored."
 )
 SPARED = "Not flagged, because their own results are no {} than {}, or are so by one event at most."
 
@@ -95,13 +96,20 @@ class Flagging(Screening):
             reached = average_ranks(effects if self.end == "top" else -effects) <= self.count
         return self._names(reached & self.ranking._spared(self.end))
 
+    def _false_flags(self) -> Note:
+        wrong, flags = self.expected_false_flags, int(self._outcome.named.sum())
+        if flags == 1:
+            return Note(f"The chance that this flag is mistaken is {percent(wrong)}.")
+        about = f"about {wrong:,.0f}" if wrong > 0.5 else "fewer than one"
+        share = percent(wrong / flags)
+        return Note(f"Expect {about} of these {flags:,} flags to be mistaken ({share}).")
+
     def _verdict(self) -> list[Note]:
         if why := self.ranking._why_all_alike():
             return [Note(f"Nobody is flagged: {why}.", "verdict")]
         notes, named = super()._verdict(), self._outcome.named
         if named.any():
-            wrong = self.expected_false_flags
-            notes.append(Note(f"Expect {wrong:.2f} of those flagged not to belong there."))
+            notes.append(self._false_flags())
         if by_size := self._names(self._rests_on_size):
             notes.append(Note(BY_SIZE, names=by_size))
         if spared := self._spared():

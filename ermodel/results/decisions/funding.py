@@ -20,7 +20,7 @@ from ermodel.results.by_panel import ByPanel
 from ermodel.results.decisions.base import Decision
 from ermodel.results.decisions.draw import Draw
 from ermodel.results.decisions.policy import policy_columns, policy_notes, walk_record
-from ermodel.results.decisions.sentences import funding_sentences, yield_sentences
+from ermodel.results.decisions.sentences import funding_notes, yield_notes
 from ermodel.results.doubts import Moves
 from ermodel.results.precision import precision
 from ermodel.results.record import significant
@@ -142,11 +142,10 @@ class Funding(Allocation):
     @property
     def notes(self) -> list[Note]:
         noun = self.ranking.data.units.noun
-        sentences = funding_sentences(self._contest, self._rule, self._settled, self.line, noun)
         return [
-            *map(Note, sentences),
+            *funding_notes(self._contest, self._rule, self._settled, self.line, noun),
             *self._policy_notes,
-            *map(Note, yield_sentences(self.places, len(self._rows), *self.expected_top)),
+            *yield_notes(self.places, len(self._rows), *self.expected_top),
             precision(self._settled.approximation, self.places),
             *(Note(line, "doubt") for line in self.ranking._doubts(self._without_reversed)),
             *(Note(line, "unconverged") for line in self.warnings),

@@ -55,7 +55,10 @@ def policy_notes(
         *(f"{why}: {', '.join(names)}." for why, names in sorted(moved.items())),
     ]
     unmet = [*_unfilled(contest, applied, noun), *(_unmet(applied) if applied else ())]
-    return [*map(Note, sentences), *(Note(line, "unmet") for line in unmet)]
+    file = (
+        [Note(f"SHA-256 of the terms: {contest.terms.sha256}.", "detail")] if contest.terms else []
+    )
+    return [*map(Note, sentences), *file, *(Note(line, "unmet") for line in unmet)]
 
 
 def _ineligible(contest: Contest) -> Iterator[str]:
@@ -86,8 +89,7 @@ def _terms(contest: Contest) -> list[str]:
     ]
     if policy.max_lottery is not None:
         terms.append(f"a lottery among at most {size_at(policy.max_lottery, contest.panel)}")
-    sentences = [f"Policy: {'; '.join(terms)}."] if terms else []
-    return sentences + ([f"SHA-256 of the terms: {contest.terms.sha256}."] if contest.terms else [])
+    return [f"Policy: {'; '.join(terms)}."] if terms else []
 
 
 def _unfilled(contest: Contest, applied: Applied | None, noun: str) -> list[str]:

@@ -106,7 +106,7 @@ class Screening(Decision):
     def _named(self) -> Note:
         names, rule = self.names, f"with pooled estimates {self._event}"
         if self.threshold is not None:
-            rule = f"with a chance above {self.threshold:g} of being {self._event}"
+            rule = f"with a chance above {100 * self.threshold:g}% of being {self._event}"
         return Note(f"{self._counted(len(names))} {self.mark}, {rule}.", "verdict", names)
 
     def _above(self, count: int) -> int:

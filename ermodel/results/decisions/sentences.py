@@ -6,37 +6,39 @@ import numpy as np
 
 from ermodel.decisions.contests import Contest
 from ermodel.decisions.rules import Rule, Settled
+from ermodel.text.notes import Note
 from ermodel.text.wording import counted, money, named
 
 
-def funding_sentences(
+def funding_notes(
     contest: Contest, rule: Rule, settled: Settled, line: float, noun: str
-) -> list[str]:
+) -> list[Note]:
     offer = counted(settled.places, "place")
     if contest.budget is not None:
         offer = f"A budget of {money(contest.money_left)}"
+    entrants = counted(len(contest.rows), "eligible " * bool(contest.ineligible) + noun)
+    counts, *remarks = _groups(contest, rule, settled, noun)
+    remarks += [*set_aside(contest), *_borderline(rule, settled, noun)]
     where = f"expected rank {line:.2f}" if rule.on == "rank" else f"effect {line:.3g}"
-    drawn = f": the funding line is at {where}" if settled.places else ""
-    opening = (
-        f"{offer} for {counted(len(contest.rows), 'eligible ' * bool(contest.ineligible) + noun)}"
-    )
-    return [
-        f"{opening}{drawn if rule.rule == 'interval' else ''}.",
-        *_groups(contest, rule, settled, noun),
+    details = [
+        *[f"The funding line is at {where}."] * (rule.rule == "interval" and settled.places > 0),
         *_simulated(settled.chance_error),
         *_rule(rule),
-        *set_aside(contest),
-        *_borderline(rule, settled, noun),
+    ]
+    return [
+        *(Note(text, "verdict") for text in (f"{offer} for {entrants}.", counts)),
+        *map(Note, remarks),
+        *(Note(text, "detail") for text in details),
     ]
 
 
-def yield_sentences(places: int, units: int, expected: float, straight: float) -> list[str]:
+def yield_notes(places: int, units: int, expected: float, straight: float) -> list[Note]:
     """What the lottery and the policy cost, if there is anything to choose."""
     sentence = (
         f"Of the true top {places:,}, this is expected to fund {expected:,.1f}; funding straight "
         f"down the list, {straight:,.1f}."
     )
-    return [sentence] if 0 < places < units else []
+    return [Note(sentence, "detail")] if 0 < places < units else []
 
 
 def set_aside(contest: Contest) -> list[str]:
@@ -56,17 +58,15 @@ def _groups(contest: Contest, rule: Rule, settled: Settled, noun: str) -> list[s
     funded, lottery, rejected = (np.sum(names == n) for n in ("funded", "lottery", "rejected"))
     if contest.budget is None:
         places = np.ceil(settled.groups.chance.sum() - 1e-6) - funded  # caps may leave some empty
-        draw = f"a lottery for {counted(places, 'place')} among {lottery:,}"
-        return [f"{funded:,} funded, {draw if lottery else 'no lottery'}, {rejected:,} rejected."]
+        draw = f"{lottery:,} in a lottery for {counted(places, 'place')}"
+        return [f"{funded:,} funded; {draw if lottery else 'no lottery'}; {rejected:,} rejected."]
 
     costs = np.array(contest.costs, dtype=object)
     spent = sum(costs[names == "funded"], Fraction(0))
     left = contest.money_left - spent
     dear = np.sum(costs[names == "lottery"] > left)
-    draw = (
-        f"a lottery for {money(left)} among {lottery - dear:,}" if lottery > dear else "no lottery"
-    )
-    sentences = [f"{funded:,} funded for {money(spent)}, {draw}, {rejected:,} rejected."]
+    draw = f"{lottery - dear:,} in a lottery for {money(left)}" if lottery > dear else "no lottery"
+    sentences = [f"{funded:,} funded for {money(spent)}; {draw}; {rejected:,} rejected."]
     if not (funded or lottery) and contest.money_left and not settled.places:
         sentences.append(
             f"The best {noun} costs more than the budget, and nobody passes a better {noun}. "
@@ -77,7 +77,9 @@ def _groups(contest: Contest, rule: Rule, settled: Settled, noun: str) -> list[s
     elif rule.skip_to_cheaper:
         sentences.append("The draw skips to cheaper proposals, which favours them.")
     else:
-        sentences.append("The draw spends in its order, and stops at the first that does not fit.")
+        sentences.append(
+            "The lottery pays in the order drawn, and stops at the first that does not fit."
+        )
     if dear:
         sentences.append(
             f"Straight to the reserve list, for costing more than is left: {counted(dear, noun)} "
@@ -87,7 +89,8 @@ def _groups(contest: Contest, rule: Rule, settled: Settled, noun: str) -> list[s
 
 
 def _simulated(error: float) -> list[str]:
-    return [f"Chances are simulated, to within {error:.1g} (one error)."] if error else []
+    within = f"{100 * error:.2g} percentage points"
+    return [f"Chances are simulated, with a standard error of at most {within}."] if error else []
 
 
 def _rule(rule: Rule) -> list[str]:

@@ -26,7 +26,7 @@ class Shortlist(Screening):
         why, who = self.ranking._why_all_alike(), self._counted(self.contenders)
         return [
             *super()._verdict(),
-            Note(f"{who} with a 90% rank interval that reaches the top {self.count:,}."),
+            Note(f"{who} with a 90% rank interval that reaches the top {self.count:,}.", "detail"),
             *([Note(f"The data single out nobody: {why}.")] if why else []),
         ]
 

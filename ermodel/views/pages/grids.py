@@ -1,13 +1,21 @@
 """Tables as text cells for a page."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from math import isnan
 
 import pandas as pd
 
+from ermodel.decisions.policy.columns import numbers
+from ermodel.reading.cells import is_missing
 from ermodel.tables import Scale
 from ermodel.text.cells import TextColumn, plain_columns, unit_columns
 from ermodel.text.columns import COLUMNS, FIGURES, MARKS, PERCENT, Style, styles
+from ermodel.text.wording import percent
+
+CHANCE = re.compile(r"chance(_\w+)?|p_(top|bottom)")  # the names of such columns
+HEADINGS = {"er": "Expected rank", "mcse": "Numerical error"}
 
 
 @dataclass(frozen=True)
@@ -15,6 +23,8 @@ class Grid:
     columns: list[TextColumn]
     groups: list[str] = field(default_factory=list)  # what became of each row's unit
     skipped: Mapping[int, int] = field(default_factory=dict)  # rows left out before each of these
+    panels: list[str] = field(default_factory=list)  # each row's
+    keys: Mapping[int, list[str]] = field(default_factory=dict)  # what these columns are sorted by
 
     def __len__(self) -> int:
         return len(self.columns[0].cells)
@@ -40,6 +50,9 @@ def plain_grid(
         heading, meaning = style.title, style.meaning.format(count=count)
         if column.heading == "raw" and scale:
             heading, meaning = "Average grade", _counting(scale)
+        if style.form == PERCENT:
+            # Only the chance of funding, which the rule itself sets, is ever certain.
+            column = _of_chances(column, table[column.heading], column.heading == "chance")
         dashed = [c.replace("-", "–") for c in column.cells] if style.ends and style.form else None
         columns.append(TextColumn(heading, dashed or column.cells, column.numeric, meaning))
     if any(marks.cells):
@@ -47,8 +60,20 @@ def plain_grid(
         shown = [text for name, text in MARKS.items() if text and name.replace("_", " ") in words]
         after = next((at for at, own in enumerate(columns) if own.numeric), len(columns))
         columns.insert(after, TextColumn("Mark", marks.cells, meaning="; ".join(shown)))
-    columns += plain_columns(info, {}, "no")
-    return Grid(columns, row_groups([*figures, marks]))
+    groups = row_groups([*figures, marks])
+    for mark in {"flagged", "shortlisted"} & set(table):
+        groups = [own if own in (mark, "borderline") else f"not {mark}" for own in groups]
+    return with_joined(Grid(columns, groups, panels=list(table.get("panel", []))), info)
+
+
+def with_joined(own: Grid, info: pd.DataFrame) -> Grid:
+    """Joined columns are shown as typed, and those that hold numbers are sorted as numbers."""
+    columns, keys = list(own.columns), {}
+    for column in plain_columns(info, {}, "no"):
+        if not column.numeric and (values := _as_numbers(column.cells)):
+            keys[len(columns)], column = values, replace(column, numeric=True)
+        columns.append(column)
+    return replace(own, columns=columns, keys=keys)
 
 
 def row_groups(columns: list[TextColumn]) -> list[str]:
@@ -64,9 +89,52 @@ def titled_grid(table: pd.DataFrame) -> Grid:
     return grid(table.rename(columns=titles), {own.title: own.form for own in FIGURES.values()})
 
 
-def grid(table: pd.DataFrame, formats: Mapping[str, str] = {}) -> Grid:
+def worded_grid(table: pd.DataFrame, formats: Mapping[str, str]) -> Grid:
+    """Any table, for a reader who is not a programmer."""
+    floats = table.select_dtypes("float").columns
+    columns = grid(table, formats, [name for name in floats if CHANCE.fullmatch(name)]).columns
+    return Grid([replace(own, heading=_heading(own.heading)) for own in columns])
+
+
+def in_words(sentence: str, table: pd.DataFrame) -> str:
+    """The sentence, with the table's columns named as `worded_grid` heads them."""
+
+    def reworded(word: re.Match[str]) -> str:
+        opens = not word.start() or sentence[: word.start()].endswith(". ")
+        if word[0] not in table:
+            return word[0]
+        return _heading(word[0]) if opens else word[0].replace("_", " ")
+
+    return re.sub(r"\w+", reworded, sentence)
+
+
+def grid(
+    table: pd.DataFrame, formats: Mapping[str, str] = {}, chances: Collection[str] = ()
+) -> Grid:
     """Any table, under its own column names."""
-    return Grid(plain_columns(table, formats, "no"))
+    columns = zip(table, plain_columns(table, formats, "no"), strict=True)
+    return Grid(
+        [_of_chances(own, table[name]) if name in chances else own for name, own in columns]
+    )
+
+
+def _heading(name: str) -> str:
+    return HEADINGS.get(name) or name[:1].upper() + name[1:].replace("_", " ")
+
+
+def _of_chances(
+    column: TextColumn, values: "pd.Series[float]", certain: bool = False
+) -> TextColumn:
+    cells = ["" if pd.isna(own) else percent(own, certain) for own in values.tolist()]
+    return replace(column, cells=cells)
+
+
+def _as_numbers(texts: list[str]) -> list[str] | None:
+    """The values of a joined column as a script reads them, if it holds nothing but numbers."""
+    values = numbers([text.removesuffix("%") for text in texts])
+    keys = ["" if isnan(value) else repr(value) for value in values]
+    whole = all(key or is_missing(text) for key, text in zip(keys, texts, strict=True))
+    return keys if whole and any(keys) else None
 
 
 def _counting(scale: Scale) -> str:

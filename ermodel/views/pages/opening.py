@@ -11,7 +11,8 @@ from ermodel.results.explanations.explainer import set_aside
 from ermodel.results.precision import precision
 from ermodel.results.standings import Standings
 from ermodel.storage.draws import Entry
-from ermodel.text.columns import COLUMNS, PERCENT
+from ermodel.text.cells import size_format
+from ermodel.text.notes import Kind, Note
 from ermodel.text.wording import counted, listing, named, panel_name
 from ermodel.views.pages.grids import grid
 from ermodel.views.pages.sections import Block
@@ -19,6 +20,7 @@ from ermodel.views.plots.kinds import has_chains
 
 SIZE = "The part that size plays"
 LISTED = 120  # names in a group; the table has the rest
+UNFOLDED = 30  # names of the funded that are shown without a click
 GROUPS = (
     *("prefunded", "funded", "won", "lottery", "reserve", "flagged", "shortlisted", "borderline"),
     *("rejected", "ineligible", "withdrawn"),
@@ -40,10 +42,37 @@ class Group:
     members: dict[str, list[str]]  # the first few, by panel
     more: dict[str, int]  # how many of each panel are not listed
 
+    @property
+    def folded(self) -> bool:
+        """Whether its names would push the other groups off the first screen."""
+        return self.name == "funded" and self.count > UNFOLDED
 
-def findings(parts: list[Standings], not_ranked: Sequence[str]) -> list[str]:
-    sentences = [about(part, line) for part in parts for line in _findings(part)]
-    return [*sentences, *named("Not ranked, for lack of data", not_ranked)]
+
+@dataclass(frozen=True)
+class Findings:
+    """A result's sentences, by where they go."""
+
+    lead: list[str]
+    cautions: list[str]
+    remarks: list[str]
+    details: list[str]  # in the method, since they take some statistics to read
+
+
+def findings(parts: list[Standings], not_ranked: Sequence[str]) -> Findings:
+    notes = [(part, _notes(part)) for part in parts]
+
+    def told(*kinds: Kind) -> list[str]:
+        """A paragraph for each panel, or else for each sentence."""
+        paragraphs = []
+        for part, own in notes:
+            # A verdict's names are listed just below it.
+            lines = [n.text if n.kind == "verdict" else str(n) for n in own if n.kind in kinds]
+            whole = lines and part.panel is not None
+            paragraphs += [about(part, " ".join(lines))] if whole else lines
+        return paragraphs
+
+    remarks = [*told("finding"), *named("Not ranked, for lack of data", not_ranked)]
+    return Findings(told("verdict"), told("unmet", "doubt"), remarks, told("detail"))
 
 
 def about(standings: Standings, sentence: str) -> str:
@@ -88,13 +117,10 @@ def _outside(record: Entry) -> dict[str, list[str]]:
     return names
 
 
-def _findings(standings: Standings) -> list[str]:
-    decision = standings.decision
-    if decision is None:
-        return [_ranking_sentence(standings), *standings.fit.findings]
-    # Warnings and precision have places of their own, and a verdict's names are listed just below.
-    notes = [note for note in decision.notes if note.kind not in ("precision", "unconverged")]
-    return [note.text if note.kind == "verdict" else str(note) for note in notes]
+def _notes(standings: Standings) -> list[Note]:
+    if standings.decision is None:
+        return [Note(_ranking_sentence(standings), "verdict"), *standings.fit.notes]
+    return standings.decision.notes
 
 
 def _ranking_sentence(standings: Standings) -> str:
@@ -103,9 +129,10 @@ def _ranking_sentence(standings: Standings) -> str:
         return f"{ranked}, and all of them tie."
     first, (low, high) = standings.names[: np.sum(er == er[0])], standings.rank_ends
     return (
-        f"{ranked}. First: {listing(first, 5)}, with a {100 * standings.level:g}% interval of "
-        f"ranks from {low[0]:,.0f} to {high[0]:,.0f}. The typical {standings.noun}'s interval "
-        f"spans {counted(np.median(high - low + 1), 'rank')}."
+        f"{ranked}. First: {listing(first, 5)}, whose true rank could well be "
+        f"{low[0]:,.0f}{f' to {high[0]:,.0f}' * bool(high[0] > low[0])}. A typical "
+        f"{standings.noun}'s rank is known to within a range of "
+        f"{counted(np.median(high - low + 1), 'place')}."
     )
 
 
@@ -120,22 +147,21 @@ def size_blocks(standings: Standings) -> list[Block]:
     ]
     differences = decision.differences if isinstance(decision, Flagging) else None
     if differences is None or differences.empty:
-        same = ["A constant centre, which ignores size, would flag the same units."]
+        same = ["If size were ignored, the same units would be flagged."]
         return [Block(SIZE, sentences if differences is None else sentences + same)]
     sentences.append(
-        f"Under a constant centre, which ignores size, the flag of "
+        f"If size were ignored, the flag of "
         f"{counted(len(differences), standings.noun)} would differ:"
     )
     if "converged_constant" in differences:
-        sentences.insert(1, "NOT CONVERGED: the fit with a constant centre, compared below.")
+        sentences.insert(1, "NOT CONVERGED: the fit that ignores size, compared below.")
     table = differences.iloc[:, :2].rename(columns=str.capitalize)
-    formats = {"Size": COLUMNS["size"].form}
-    for ending, where in {"": "here", "_constant": "if constant"}.items():
+    for ending, where in {"": "here", "_constant": "if size is ignored"}.items():
         holds = [differences[f"flagged{ending}"], differences[f"borderline{ending}"]]
         table[f"Flag {where}"] = np.select(holds, ["flagged", "borderline"], "not flagged")
         table[f"Chance {where}"] = differences[standings.chance[0] + ending]
-        formats[f"Chance {where}"] = PERCENT
-    return [Block(SIZE, sentences, grid=grid(table, formats))]
+    shown = grid(table, {"Size": size_format(table["Size"])}, table.filter(like="Chance").columns)
+    return [Block(SIZE, sentences, grid=shown)]
 
 
 def _members(standings: Standings, group: str) -> list[str]:

@@ -1,12 +1,16 @@
 """The report's plots, each with a caption that says how to read it."""
 
+import json
 from base64 import b64encode
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from ermodel.results.standings import Standings
 from ermodel.views.plots.canvas import Plot, svg
 from ermodel.views.plots.kinds import kinds_for, plot_standings
+from ermodel.views.plots.spots import located
 
 CAPTIONS = {
     "ranks": "Each mark is a {noun}'s expected rank, and its bars are the ranks that it could "
@@ -32,7 +36,7 @@ CAPTIONS = {
     "effort": "Each {noun}'s rank intervals against the effort spent on it. Less effort usually "
     "leaves a wider range of ranks.",
     "slopes": "Lines that cross on the left are where the model changes the raw order. On the "
-    "right, uncertainty draws the ranks towards the middle.",
+    "right, uncertainty pulls the ranks towards the middle.",
     "heatmap": "A row for each {noun}, best first; darker is more likely. A narrow diagonal means "
     "a clear order, and a broad one an unclear order.",
     "rankogram": "The chance of each rank, for the {noun}s about the line, or else for the best.",
@@ -54,18 +58,26 @@ class Picture:
     kind: str
     source: str  # a data URI
     caption: str
+    spots: str = ""  # JSON: each mark's place in the table, and its point in ten-thousandths
+    panel: str | None = None  # the places are then counted among that panel's rows
 
 
-def picture(kind: str, plot: Plot, noun: str = "") -> Picture:
+def picture(kind: str, plot: Plot, noun: str = "", of_rows: bool = False) -> Picture:
+    """`of_rows` says that the plot's marks stand for the rows of the page's table."""
     source = f"data:image/svg+xml;base64,{b64encode(svg(plot)).decode()}"
-    return Picture(kind, source, CAPTIONS.get(kind, "").format(noun=noun))
+    places, points = located(plot)
+    marks = np.column_stack([places, np.rint(1e4 * points)]).astype(int).tolist()
+    spots = json.dumps(marks, separators=(",", ":")) if marks and of_rows else ""
+    return Picture(kind, source, CAPTIONS.get(kind, "").format(noun=noun), spots)
 
 
 def pictures(standings: Standings, kinds: tuple[str, ...], **options: Any) -> list[Picture]:
     """Those of the kinds that apply."""
+
+    def of_kind(kind: str) -> Picture:
+        plot = plot_standings(kind, [standings], **options)
+        own = picture(kind, plot, standings.noun, of_rows=True)
+        return replace(own, panel=standings.panel)
+
     apply = kinds_for(standings)
-    return [
-        picture(kind, plot_standings(kind, [standings], **options), standings.noun)
-        for kind in kinds
-        if kind in apply
-    ]
+    return [of_kind(kind) for kind in kinds if kind in apply]

@@ -1,7 +1,6 @@
 """The report: one HTML file that needs nothing else."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -21,20 +20,21 @@ from ermodel.results.standings import Standings
 from ermodel.results.table import split_info
 from ermodel.storage.records import Record
 from ermodel.storage.staging import move, workshop
-from ermodel.text.wording import panel_name
+from ermodel.tables import Votes
+from ermodel.text.wording import counted, panel_name
 from ermodel.views.pages import opening, sections
+from ermodel.views.pages.brief import brief
 from ermodel.views.pages.explanations import packed
-from ermodel.views.pages.grids import Grid, grid, plain_grid
+from ermodel.views.pages.grids import Grid, plain_grid
 from ermodel.views.pages.outcome import outcome, settled
-from ermodel.views.pages.pictures import picture, pictures
+from ermodel.views.pages.pictures import pictures
 from ermodel.views.pages.sections import Block
 from ermodel.views.pages.templating import render
-from ermodel.views.plots.kinds import per_fit, plot
+from ermodel.views.plots.kinds import per_fit
 
 SIGNATURE = b'<meta name="generator" content="ermodel'
 # The most panels for which each gets all its plots, and for which each gets its main plot.
 FULLY_ILLUSTRATED, ILLUSTRATED = 6, 60
-MEANS = {"mean": "{:.4g}"}  # the format of a study's means
 
 
 def write_report(result: Result, path: Path, anonymise: bool) -> None:
@@ -51,7 +51,7 @@ def report(original: Result, anonymise: bool) -> str:
         return render("sheet.html", sheet=original)
     result = anonymous(original) if anonymise else original
     if not (parts := result.standings()):
-        return _brief(result)
+        return brief(result)
     record = _record(original)
     page = {
         "noun": parts[0].noun,
@@ -80,14 +80,17 @@ def _of_records(draw: Draw, parts: list[Standings]) -> dict[str, Any]:
 
 def _of_fits(result: Result, parts: list[Standings]) -> dict[str, Any]:
     data, fits = _data(result), per_fit(parts)
-    account = data.account
+    account, units = data.account, counted(len(data.units), data.units.noun)
     kinds = family_of(data).plots[: None if len(parts) <= FULLY_ILLUSTRATED else 1]
     drawn = parts if len(parts) <= ILLUSTRATED else []
     few = len(fits) <= FULLY_ILLUSTRATED
     return {
+        # Other accounts speak of standard errors or draws, which is too much for a first screen.
+        "extent": account.lines()[0] if isinstance(data, Votes) else f"{units}.",
         "source": Path(account.source).name,
         "warnings": [opening.about(own, line) for own in fits for line in own.fit.warnings],
         "findings": opening.findings(parts, account.not_ranked),
+        "ratios": getattr(data, "expected", None) is not None,
         "size": opening.size_blocks(parts[0]),
         "plots": _each(drawn, lambda part: [Block(pictures=pictures(part, kinds))]),
         "account": account.lines(),
@@ -96,16 +99,6 @@ def _of_fits(result: Result, parts: list[Standings]) -> dict[str, Any]:
         "diagnostics": _each(fits, lambda part: sections.diagnostics(part, few)),
         **_method(parts, fits, data),
     }
-
-
-def _brief(result: Result) -> str:
-    """The short report of a check or a study."""
-    plots = []
-    with suppress(InputError):  # it has no plot
-        plots = [picture("", plot(result, None, {}))]
-    block = Block(sentences=result.findings, pictures=plots, grid=grid(result.table, MEANS))
-    page = {"title": result.title, "warnings": result.warnings, "background": result.background}
-    return render("brief.html", blocks=[block], **page)
 
 
 def _data(result: Result) -> Any:

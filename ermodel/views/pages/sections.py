@@ -11,8 +11,9 @@ from ermodel.results.families.centred import CentredRanking
 from ermodel.results.families.panel import PanelRanking
 from ermodel.results.ranking import Ranking
 from ermodel.results.standings import Standings
+from ermodel.text.columns import at_level
 from ermodel.text.wording import counted, listing
-from ermodel.views.pages.grids import Grid, grid, titled_grid
+from ermodel.views.pages.grids import Grid, in_words, titled_grid, worded_grid
 from ermodel.views.pages.pictures import Picture, pictures
 from ermodel.views.plots.kinds import has_chains
 
@@ -50,9 +51,9 @@ def reviews(standings: Standings, illustrated: bool) -> list[Block]:
         return [reliability]
     assessors = fit.assessors()
     plots = pictures(standings, ("leniency",) * illustrated)
-    table = assessors.table.rename(columns=_as_words)
-    shown = grid(table, dict.fromkeys(table.select_dtypes("float").columns, "{:z.2f}"))
-    sentences = list(map(_as_words, assessors.findings))
+    table = assessors.table
+    shown = worded_grid(table, dict.fromkeys(table.select_dtypes("float").columns, "{:z.2f}"))
+    sentences = [in_words(line, table) for line in assessors.findings]
     return [reliability, _design(fit.design()), Block("Assessors", sentences, plots, shown)]
 
 
@@ -62,6 +63,7 @@ def centre(fit: Ranking) -> list[Block]:
     sentence = "On the scale of the effects, where higher is better; tau is the spread."
     if fit.coefficient_draws():
         sentence += " The adjusted columns' rows instead give the change in the outcome itself."
+    sentence += at_level(" The intervals are of 90%.", fit.settings.level)
     shown = titled_grid(fit.coefficients.reset_index(names="term"))
     return [Block("The fitted centre and spread", [sentence], grid=shown)]
 
@@ -77,11 +79,6 @@ def diagnostics(standings: Standings, illustrated: bool) -> list[Block]:
     except InputError as error:
         return [*blocks, Block(heading, [str(error)])]
     return [*blocks, Block(heading, pictures=plots)] if plots else blocks
-
-
-def _as_words(text: str) -> str:
-    """A column's name, or a sentence about one, for a reader who is not a programmer."""
-    return text[:1].upper() + text[1:].replace("_", " ")
 
 
 def _design(design: Coverage) -> Block:

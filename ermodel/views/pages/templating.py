@@ -8,10 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ermodel import __version__
 from ermodel.text.wording import printable
+from ermodel.views.pages.dating import today
 
 
 def render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(values, version=__version__)
+    return _environment().get_template(template).render(values, version=__version__, today=today)
 
 
 def macro(template: str, name: str) -> Callable[..., str]:

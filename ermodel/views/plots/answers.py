@@ -11,7 +11,8 @@ from ermodel.results.families.panel import PanelRanking
 from ermodel.results.standings import Standings
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import FAINT
-from ermodel.views.plots.rows import NAMED, in_rows, name_rows
+from ermodel.views.plots.choosing import NAMED
+from ermodel.views.plots.rows import in_rows, name_rows
 
 
 def design(sheet: SubFigure, standings: Standings) -> float:

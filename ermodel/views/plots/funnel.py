@@ -7,9 +7,10 @@ from ermodel.results.outcomes import own_results
 from ermodel.results.standings import Standings
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import INK
+from ermodel.views.plots.choosing import FEW, for_points, picked
 from ermodel.views.plots.intervals import direction
 from ermodel.views.plots.marks import GREEN, key
-from ermodel.views.plots.sizes import HEIGHT, NAMES, name_points, named_units
+from ermodel.views.plots.sizes import name_points
 
 LEVELS = {0.95: (0, (4, 2)), 0.998: "-"}  # with their dashes
 POINTS = 70
@@ -47,7 +48,7 @@ def funnel(sheet: SubFigure, standings: Standings, *, units: object = None) -> f
     marks.plain_numbers(ax.yaxis)
     marks.size_axis(ax, x, own.axis)
 
-    beyond, named = own.outside(0.998)[rows], named_units(standings, units)
+    beyond, named = own.outside(0.998)[rows], for_points(standings, units)
     verdict = f"{beyond.sum():,} of {len(x):,} outside the 99.8% limits"
     if own.spread:
         beyond = own.outside(0.998, widened=True)[rows]
@@ -56,9 +57,9 @@ def funnel(sheet: SubFigure, standings: Standings, *, units: object = None) -> f
         )
     else:
         verdict += "; there is no spread beyond chance to widen them for"
-    if not len(named) and beyond.sum() <= NAMES:
-        named = np.flatnonzero(beyond)
-    name_points(ax, standings, x, y, named)
+    if units is None and not len(picked(standings)) and beyond.sum() <= FEW:
+        named = np.union1d(named, np.flatnonzero(beyond))
+    height = name_points(ax, standings, x, y, named)
     ax.set_title(verdict)
     marks.title(sheet, "Funnel plot", standings)
-    return HEIGHT + 1 + marks.legend(sheet, [*keys, *marks.group_keys(standings.groups)], 4)
+    return height + 1 + marks.legend(sheet, [*keys, *marks.group_keys(standings.groups)], 4)

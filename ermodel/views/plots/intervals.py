@@ -11,10 +11,11 @@ from ermodel.arrays import Floats, Ints
 from ermodel.ranks.measures import EffectSummary
 from ermodel.results.standings import Boundary, Standings
 from ermodel.tables.levels import ends_of
-from ermodel.views.plots import marks
+from ermodel.views.plots import marks, spots
 from ermodel.views.plots.canvas import INK
+from ermodel.views.plots.choosing import for_rows
 from ermodel.views.plots.marks import CROWD, GREY, key
-from ermodel.views.plots.rows import in_rows, named_places
+from ermodel.views.plots.rows import in_rows
 
 Ends = Sequence[Floats]
 
@@ -101,6 +102,7 @@ def chances(sheet: SubFigure, standings: Standings, *, units: object = None) -> 
         width = marks.bar_width(len(places)) if crowded else 7
         colours, bitmap = marks.colours(standings.groups[places]), len(places) > CROWD
         marks.bars(ax, at, [0 * chance[places], chance[places]], False, colors=colours, lw=width)
+        spots.note(ax, places, chance[places], at)
         if funding:
             given = standings["chance"][places]
             ax.plot(given, at, "|", color=INK, ms=width + 1, mew=1.5, rasterized=bitmap)
@@ -109,7 +111,7 @@ def chances(sheet: SubFigure, standings: Standings, *, units: object = None) -> 
         ax.set(xlim=(-0.01, 1.01), xlabel=what)
 
     marks.title(sheet, what, standings)
-    height = in_rows(sheet, standings.names, named_places(standings, units), standings.noun, paint)
+    height = in_rows(sheet, standings.names, for_rows(standings, units), standings.noun, paint)
     keys += [key(threshold.label, ls="--", lw=1)] if threshold else []
     return height + marks.legend(sheet, [*marks.group_keys(standings.groups), *keys])
 
@@ -134,12 +136,13 @@ def _in_rows(
 ) -> float:
     def paint(ax: Axes, places: Ints, at: Ints, crowded: bool) -> None:
         bars.paint(ax, places, at, crowded)
+        spots.note(ax, places, bars.point[places], at)
         marks.cut(ax, boundary)
         marks.plain_numbers(ax.xaxis)
         ax.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])
         ax.set_xlabel(axis)
 
-    height = in_rows(sheet, standings.names, named_places(standings, units), standings.noun, paint)
+    height = in_rows(sheet, standings.names, for_rows(standings, units), standings.noun, paint)
     line = [key(boundary.label, ls="--", lw=1)] if boundary else []
     return height + marks.legend(sheet, [*bars.keys(), *line])
 

@@ -14,9 +14,10 @@ from ermodel.results.standings import Standings
 from ermodel.tables.levels import USUAL
 from ermodel.views.plots import marks
 from ermodel.views.plots.canvas import INK
+from ermodel.views.plots.choosing import NAMED, across
 from ermodel.views.plots.intervals import Intervals, rank_rows
 from ermodel.views.plots.marks import BLUE, GREY, RED, key
-from ermodel.views.plots.rows import NAMED, ROW, name_rows
+from ermodel.views.plots.rows import ROW, name_rows
 
 CHOSEN = 40  # units in the plot of a ranking
 STEPS = (0, 0.05, 0.25, 0.75, 0.95, 1)
@@ -26,7 +27,7 @@ SHADES = (RED, "#f3cdb0", "#f4f4f4", "#b3d5e8", BLUE)
 def pairs(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
     count = len(standings)
     # Neighbours in a long table are never told apart, so these come from across it.
-    places = np.linspace(0, count - 1, count if count <= NAMED else CHOSEN).round().astype(int)
+    places = across(standings, NAMED if count <= NAMED else CHOSEN)
     places = places if units is None else standings.choose(units, CHOSEN)
     if len(places) < 2:
         raise InputError("units must name at least two labels to compare.")
@@ -104,9 +105,9 @@ def _matrix(sheet: SubFigure, table: pd.DataFrame, names: list[str]) -> float:
         ax.set(xlabel="Place among those compared", ylabel="Place among those compared")
     for row, column in np.argwhere(~np.isnan(chances)) if count <= 14 else ():
         chance = chances[row, column]
-        text = ">99" if chance > 0.99 else "<1" if chance < 0.01 else f"{100 * chance:.0f}"
+        text = ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
         colour = INK if STEPS[1] <= chance < STEPS[-2] else "white"
-        ax.text(column, row, text, ha="center", va="center", size=8, color=colour)
+        ax.text(column, row, text, ha="center", va="center", size=7, color=colour)
     label = "Chance that the row is better"
     bar = sheet.colorbar(cells, label=label, shrink=min(1, 2.6 / height), pad=0.02)
     marks.percentages(bar.ax.yaxis)

@@ -10,8 +10,9 @@ from ermodel.arrays import Ints
 from ermodel.ranks.curves import rank_grid
 from ermodel.results.standings import Standings
 from ermodel.views.plots import marks
+from ermodel.views.plots.choosing import NAMED, across
 from ermodel.views.plots.marks import Style
-from ermodel.views.plots.rows import NAMED, ROW, name_rows
+from ermodel.views.plots.rows import ROW, name_rows
 
 RANKOGRAMS, COLUMNS, CURVES = 9, 3, 8
 BARS, CELLS, STEPS = 60, 200, 500  # the most bins of ranks in a rankogram, a heat map and a curve
@@ -44,8 +45,7 @@ def rankogram(sheet: SubFigure, standings: Standings, *, units: object = None) -
 
 def cumulative(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
     count, ax = len(standings), sheet.subplots()
-    places = np.linspace(0, count - 1, min(count, CURVES)).round().astype(int)
-    places = places if units is None else standings.choose(units, CURVES)
+    places = across(standings, CURVES) if units is None else standings.choose(units, CURVES)
     grid = rank_grid(count, STEPS)
     looks = zip(cycle(marks.SERIES), cycle(["-", (0, (4, 1)), (0, (1, 1))]))
     texts, sucra = marks.labels(standings.names, places, 30), standings["sucra"][places]

@@ -7,20 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
 from ermodel.arrays import Ints
-from ermodel.results.standings import Standings
 from ermodel.views.plots.marks import GREY, labels, whole_ticks
 
-NAMED, ZOOMED, MOST_ZOOMED = 50, 30, 42  # rows with names: in a whole table, and in a zoom
 ROW, OVERVIEW = 0.155, 2.0  # inches
 
 # Draws the units in these places at these heights; the flag is set in an overview.
 Painter = Callable[[Axes, Ints, Ints, bool], None]
-
-
-def named_places(standings: Standings, units: object) -> Ints:
-    low, high = standings.undecided
-    zoom = int(np.clip(high - low + 5, ZOOMED, MOST_ZOOMED))
-    return standings.choose(units, NAMED if len(standings) <= NAMED else zoom)
 
 
 def in_rows(

@@ -8,13 +8,16 @@ from matplotlib.ticker import NullLocator
 from ermodel.arrays import Floats, Ints
 from ermodel.results.families.centred import CentredRanking
 from ermodel.results.standings import Standings
-from ermodel.views.plots import marks, names
+from ermodel.text.columns import at_level
+from ermodel.views.plots import marks, names, spots
 from ermodel.views.plots.canvas import FAINT, INK
+from ermodel.views.plots.choosing import for_points, picked
 from ermodel.views.plots.intervals import chance_of, direction, rank_intervals
 from ermodel.views.plots.marks import CROWD, GREEN, Style, key
+from ermodel.views.plots.rows import ROW
 
-HEIGHT, NAMES, BARS = 3.6, 15, 5
-LETTERS = 150  # of names that fit among the points; more go in the margin
+HEIGHT, BARS = 3.6, 5
+LETTERS = 220  # of names that fit among the points; more go in the margin
 
 
 def pooling(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
@@ -28,7 +31,7 @@ def pooling(sheet: SubFigure, standings: Standings, *, units: object = None) -> 
     ends = [bars[end].to_numpy() for end in ("centre_low", "centre_high")]
     marks.bars(ax, bars["size"].to_numpy(), ends, True, colors=GREEN, lw=2.5, zorder=5.5)
 
-    size, named = marks.dot_size(count), named_units(standings, units)
+    size, named = marks.dot_size(count), for_points(standings, units)
     joined = np.arange(count) if count <= 150 else named
     ax.vlines(sizes[joined], raw[joined], pooled[joined], colors=FAINT, lw=0.8, zorder=1)
     hollow: Style = {"mfc": "none", "mec": "#9a9a9a", "mew": size / 8}
@@ -37,8 +40,9 @@ def pooling(sheet: SubFigure, standings: Standings, *, units: object = None) -> 
     marks.dots(ax, sizes, pooled, standings.groups, size)
     scale = _log_if_lopsided(ax, raw, pooled)
     ax.set_ylabel(f"Estimate ({direction(standings)}{scale})")
-    _finish(ax, standings, sizes, pooled, named)
+    height = _finish(ax, standings, sizes, pooled, named)
     marks.title(sheet, f"{own.capitalize()} and pooled values by {standings.size}", standings)
+    interval = at_level("the centre's own 90% interval", standings.level)
     keys = [
         *(
             marks.group_keys(standings.groups)
@@ -46,11 +50,11 @@ def pooling(sheet: SubFigure, standings: Standings, *, units: object = None) -> 
         ),
         key(f"{own} value", marker="o", ls="", ms=4.5, **{**hollow, "mew": 0.8}),
         key("fitted centre", lw=1.3),
-        key("the centre's own 90% interval", GREEN, marker="|", ls="", ms=9, mew=2.5),
+        key(interval, GREEN, marker="|", ls="", ms=9, mew=2.5),
     ]
     if standings.decision:
         ax.set_title("Filled marks are pooled values")
-    return HEIGHT + 1 + marks.legend(sheet, keys)
+    return height + 1 + marks.legend(sheet, keys)
 
 
 def size(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
@@ -60,9 +64,9 @@ def size(sheet: SubFigure, standings: Standings, *, units: object = None) -> flo
     keys = [*marks.group_keys(standings.groups), *marks.cut(ax, threshold, upright=False)]
     ax.set(ylim=(-0.03, 1.03), ylabel=what)
     marks.percentages(ax.yaxis)
-    _finish(ax, standings, sizes, chance, named_units(standings, units))
+    height = _finish(ax, standings, sizes, chance, for_points(standings, units))
     marks.title(sheet, f"{what}, by {standings.size}", standings)
-    return HEIGHT + 0.85 + marks.legend(sheet, keys)
+    return height + 0.85 + marks.legend(sheet, keys)
 
 
 def effort(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
@@ -75,33 +79,32 @@ def effort(sheet: SubFigure, standings: Standings, *, units: object = None) -> f
     keys = [*bars.keys(), *marks.cut(ax, standings.boundary(), upright=False)]
     ax.set(ylim=(1.02 * count + 0.4, 0.6 - 0.02 * count), ylabel="Expected rank (1 is best)")
     marks.whole_ticks(ax.yaxis, count)
-    _finish(ax, standings, at, standings["er"], named_units(standings, units))
+    height = _finish(ax, standings, at, standings["er"], for_points(standings, units))
     if (at != sizes).any():
         ax.set_title(f"{standings.noun.capitalize()}s of equal {standings.size} stand side by side")
     marks.title(sheet, f"Rank intervals by {standings.size}", standings)
-    return HEIGHT + 1 + marks.legend(sheet, keys)
+    return height + 1 + marks.legend(sheet, keys)
 
 
-def named_units(standings: Standings, units: object) -> Ints:
-    """All of a short table; else those whom a decision names, if they are few enough."""
-    if units is not None or len(standings) <= NAMES:
-        return standings.choose(units, NAMES)
-    named = np.flatnonzero(np.isin(standings.groups, ["flagged", "shortlisted"]))
-    return named if len(named) <= NAMES else named[:0]
-
-
-def _finish(ax: Axes, standings: Standings, x: Floats, y: Floats, named: Ints) -> None:
+def _finish(ax: Axes, standings: Standings, x: Floats, y: Floats, named: Ints) -> float:
     marks.size_axis(ax, standings[str(standings.size)], str(standings.size))
     ax.autoscale_view()
-    name_points(ax, standings, x, y, named)
+    return name_points(ax, standings, x, y, named)
 
 
-def name_points(ax: Axes, standings: Standings, x: Floats, y: Floats, named: Ints) -> None:
-    texts = marks.labels(standings.names, named, 26)
+def name_points(ax: Axes, standings: Standings, x: Floats, y: Floats, named: Ints) -> float:
+    """Name these among all the units' points, and say how many inches high the axes should be."""
+    spots.note(ax, np.arange(len(x)), x, y)
+    texts, height = marks.labels(standings.names, named, 26), max(HEIGHT, ROW * len(named))
     if sum(map(marks.breadth, texts)) > LETTERS:
-        names.in_margin(ax, x[named], y[named], texts, HEIGHT)
+        names.in_margin(ax, x[named], y[named], texts, height)
     else:
-        names.beside(ax, x, y, named, texts, HEIGHT)
+        names.beside(ax, x, y, named, texts, height)
+    listed = picked(standings)
+    if 0 < (shown := np.isin(listed, named).sum()) < len(listed):
+        group = standings.groups[listed[0]]
+        ax.set_xlabel(f"{ax.get_xlabel()}\n{shown} of the {len(listed):,} {group} are named")
+    return height
 
 
 def _log_if_lopsided(ax: Axes, raw: Floats, pooled: Floats) -> str:

@@ -6,8 +6,9 @@ from matplotlib.figure import SubFigure
 
 from ermodel.results.families import family_of
 from ermodel.results.standings import Standings
-from ermodel.views.plots import marks, names
-from ermodel.views.plots.rows import NAMED, ROW
+from ermodel.views.plots import marks, names, spots
+from ermodel.views.plots.choosing import NAMED
+from ermodel.views.plots.rows import ROW
 
 MOVERS = 15  # named in a long table
 
@@ -39,6 +40,7 @@ def slopes(sheet: SubFigure, standings: Standings, *, units: object = None) -> f
         *marks.cut(ax, standings.boundary(), upright=False),
     ]
     height = max(ROW * (len(named) + 1), 2.4 if count < 12 else 4.2)
+    spots.note(ax, np.arange(count), *paths[:, 2].T)
     x, y = paths[named, 2].T
     names.in_margin(ax, x, y, marks.labels(standings.names, named), height)
     if movers:

@@ -10,17 +10,18 @@ from ermodel.results.families.panel import PanelRanking
 from ermodel.results.standings import Boundary, Standings
 from ermodel.tables import Scale
 from ermodel.text.wording import counted
-from ermodel.views.plots import marks
+from ermodel.views.plots import marks, spots
 from ermodel.views.plots.canvas import INK
+from ermodel.views.plots.choosing import NAMED, ZOOMED, for_rows
 from ermodel.views.plots.intervals import Intervals, direction
 from ermodel.views.plots.marks import CROWD, GREY, Style, key
-from ermodel.views.plots.rows import NAMED, ZOOMED, in_rows, named_places
+from ermodel.views.plots.rows import in_rows
 
 LARGEST = 110  # square points, for the most votes that agree
 
 
 def votes(sheet: SubFigure, standings: Standings, *, units: object = None) -> float:
-    data, shown = standings.fit_as(PanelRanking).data, named_places(standings, units)
+    data, shown = standings.fit_as(PanelRanking).data, for_rows(standings, units)
     place_of = np.full(len(data.units), -1)
     place_of[standings.table.index] = np.arange(len(standings))
     cast = np.column_stack([place_of[data.proposal], data.grade])
@@ -41,6 +42,7 @@ def votes(sheet: SubFigure, standings: Standings, *, units: object = None) -> fl
             ax.scatter(grade[own], y, area * counts[own], colours, lw=0, alpha=0.85)
         style: Style = {"ms": 1.5 if crowded else 9, "mew": 1.3, "rasterized": len(places) > CROWD}
         ax.plot(standings["raw"][places], at, "|", color=INK, **style)
+        spots.note(ax, places, standings["raw"][places], at)
         grade_axis(ax, data.scale)
         ax.set_xlabel(
             f"Grade ({'rightmost is best' if data.scale.letters else direction(standings)})"

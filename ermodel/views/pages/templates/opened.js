@@ -8,7 +8,7 @@
     return new Response(bytes.stream().pipeThrough(new DecompressionStream("gzip"))).json();
   }
 
-  document.addEventListener("choose", async ({ detail: { row, index } }) => {
+  document.addEventListener("choose", async ({ detail: { row, index, again } }) => {
     opened?.remove();
     if (!row) return;
     const own = (opened = make("tr", { className: "why" }));
@@ -22,6 +22,6 @@
     const box = row.closest(".scroller");
     const room = row.getBoundingClientRect().top - box.querySelector("th").getBoundingClientRect().bottom;
     const hidden = own.getBoundingClientRect().bottom - box.getBoundingClientRect().bottom;
-    if (own.isConnected) box.scrollTop += Math.min(room, Math.max(hidden, 0));
+    if (own.isConnected && !again) box.scrollTop += Math.min(room, Math.max(hidden, 0));
   });
 }

@@ -3,17 +3,18 @@ const make = (tag, properties) => Object.assign(document.createElement(tag), pro
 const words = new Intl.Collator("en", { numeric: true });
 
 // The rows of the main table in their first order, and the one that the reader has chosen.
-const units = [...document.querySelectorAll("#table tbody tr")];
+const units = [...document.querySelectorAll("#table [data-searchable] tbody tr")];
 let chosen = null;
 
-// Tells the page which row is chosen, or null. It is told again whenever the rows have moved.
-function choose(row) {
+// Tells the page which row is chosen, or null. It is told `again` whenever the rows have moved.
+function choose(row, again = false) {
   for (const [own, state] of [[chosen, false], [row, true]]) {
     own?.classList.toggle("chosen", state);
     own?.querySelector("button").setAttribute("aria-expanded", state);
   }
   chosen = row;
-  document.dispatchEvent(new CustomEvent("choose", { detail: { row, index: units.indexOf(row) } }));
+  const detail = { row, again, index: units.indexOf(row) };
+  document.dispatchEvent(new CustomEvent("choose", { detail }));
 }
 
 function asButton(cell, properties) {
@@ -78,7 +79,7 @@ function makeSearchable(sheet, rows, changed) {
   const selects = filters(rows);
   const all = `${rows.length.toLocaleString("en")} ${rows.length === 1 ? "row" : "rows"}`;
   const status = make("output", { value: `${all}.` });
-  const hint = `Click a heading to sort${rows[0] === units[0] ? ", or a row to choose it" : ""}.`;
+  const hint = "Click a heading to sort.";
   const tools = make("form", { className: "tools", onsubmit: () => false });
   tools.append(input, ...selects, status, make("span", { className: "hint", textContent: hint }));
   sheet.prepend(tools);
@@ -134,7 +135,7 @@ function makeChoosable(body) {
   body.addEventListener("focusin", (event) => buttons.includes(event.target) && stopAt(event.target));
   return () => {
     stopAt(shown()[0]);
-    choose(chosen?.hidden ? null : chosen);
+    choose(chosen?.hidden ? null : chosen, true);
   };
 }
 
