@@ -79,6 +79,10 @@ class Model(ABC):
         """The effects' joint normal distribution for each row of `sampled`."""
         raise NotImplementedError
 
+    def joint_of(self, units: Ints, sampled: Arrays) -> Iterator[JointNormal]:
+        """That of a few units, which a large model can find for less."""
+        return (node.take(units) for node in self.joint(sampled))
+
     def independent(self, count: int, rng: np.random.Generator) -> Arrays:
         """For the direct sampler: `count` independent draws of the sampled values."""
         raise NotImplementedError

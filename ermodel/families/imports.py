@@ -28,6 +28,7 @@ for _name in ("pytensor.configdefaults", "pytensor.link.c.cmodule", "pytensor.te
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", FutureWarning)  # ArviZ 0.23 announces its successor
+    import arviz_base  # noqa: F401  # it scans all loaded modules, so it is quickest to load first
     import pymc as pm
     import pytensor
     import pytensor.tensor as pt

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import nnls
 from scipy.special import ndtr
 
-from ermodel.arrays import Floats, Ints
+from ermodel.arrays import Floats
 from ermodel.families.base import Model
 from ermodel.families.joint import JointNormal
 from ermodel.progress import Report
@@ -50,9 +50,10 @@ def find_nodes(model: Model, importance: Importance, report: Report) -> Nodes:
     moments, shift = _moments(fine, spreads)
     figures: list[Floats] = []
     while True:
-        for node in model.joint({name: own[len(figures) : count] for name, own in rows.items()}):
+        new = {name: own[len(figures) : count] for name, own in rows.items()}
+        for node in model.joint_of(watched, new):
             report(f"Integrating over the spreads at {count} nodes", len(figures) / count)
-            figures.append(_figures(node, watched, marks))
+            figures.append(_figures(node, marks))
         terms = _terms(len(spreads), count)
         adjusted = _adjusted(weights[:count], moments[:terms, :count])
         found = np.tensordot(adjusted, figures, 1)
@@ -84,12 +85,11 @@ def _marks(node: JointNormal) -> Floats:
     return np.vstack([mean + np.outer([-0.7, 0.7], sd), own])
 
 
-def _figures(node: JointNormal, units: Ints, marks: Floats) -> Floats:
+def _figures(some: JointNormal, marks: Floats) -> Floats:
     """Expected ranks as shares, and the chances of passing the marks."""
-    some = node.take(units)
     mean, sd = _standardised(some)
     scores = np.vstack([(mean - marks[:2]) / sd, (some.mean - marks[2:]) / np.sqrt(some.variance)])
-    return np.vstack([some.expected_ranks() / len(units), ndtr(scores)])
+    return np.vstack([some.expected_ranks() / len(mean), ndtr(scores)])
 
 
 def _standardised(node: JointNormal) -> tuple[Floats, Floats]:

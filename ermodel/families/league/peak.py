@@ -105,10 +105,8 @@ class Peak:
         variance = 1 / (second + self.precision)
         skew = third * third * variance
         near = 5 / 24 * skew - fourth / 8
-        far = (
-            7 * third * fifth + 4 * fourth * fourth + skew * (15 * skew - 25 * fourth)
-        ) * variance
-        terms = (near + (far - sixth) * (variance / 48)) * (variance * variance)
+        far = 7 * third * fifth + 4 * fourth * fourth + skew * (15 * skew - 25 * fourth)
+        terms = (near + (far * variance - sixth) * (variance / 48)) * (variance * variance)
         # The terms diverge under a prior far wider than the data allow, and must not raise it.
         return self.height + xp.log(variance * self.precision) / 2 + xp.minimum(terms, 0.1)
 

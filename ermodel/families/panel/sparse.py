@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import lapack
+from scipy.linalg import lapack, solve_triangular
 from scipy.sparse.linalg import LinearOperator, cg
 
-from ermodel.arrays import Arrays, Floats
+from ermodel.arrays import Arrays, Floats, Ints
 from ermodel.families import noise
 from ermodel.families.joint import JointNormal
 from ermodel.families.panel.elimination import Elimination
@@ -36,26 +36,42 @@ class Sparse(Integrated):
     def joint(self, sampled: Arrays) -> Iterator[JointNormal]:
         if self.size <= SMALL:
             return self._dense.joint(sampled)
-        variances = self.spreads.given(sampled)
-        rows = np.hstack(np.broadcast_arrays(*vars(variances).values()))
-        return thread_map(lambda row: self._joint(Variances(*row)), rows)
+        return thread_map(self._joint, self._each(sampled))
+
+    def joint_of(self, units: Ints, sampled: Arrays) -> Iterator[JointNormal]:
+        if self.size <= SMALL:
+            return self._dense.joint_of(units, sampled)
+        return thread_map(lambda variances: self._joint(variances, units), self._each(sampled))
+
+    def _each(self, sampled: Arrays) -> list[Variances]:
+        variances = vars(self.spreads.given(sampled)).values()
+        return [Variances(*row) for row in np.hstack(np.broadcast_arrays(*variances))]
 
     @cached_property
     def _dense(self) -> Dense:
         return Dense(self.pairs, self.spreads, self.grades)
 
-    def _joint(self, variances: Variances) -> JointNormal:
+    def _joint(self, variances: Variances, few: Ints | None = None) -> JointNormal:
         matrix, variance, loadings = self._equations(variances, 1 / variances.panel)
         stages, core = self.elimination(matrix)
         loadings, thin = self.credited - loadings, []
+        if few is not None:
+            loadings, variance = loadings[few], variance[few]
         for stage in stages:
             own, loadings = stage.split(loadings)
             thin.append(own)
         factor: Any = np.linalg.cholesky(core[:-1, :-1])
-        root = lapack.dtrtri(factor.T)[0] if len(factor) else factor
-        dense = sparse.csr_array(loadings[:, :-1])
-        mean = dense @ (root @ (core[-1, :-1] @ root)) - loadings[:, [-1]].toarray()[:, 0]
+        dense: Any = sparse.csr_array(loadings[:, :-1])
+        if few is None or not len(factor):
+            root = lapack.dtrtri(factor.T)[0] if len(factor) else factor
+            mean = dense @ (root @ (core[-1, :-1] @ root))
+        else:  # solving for a few rows spares inverting the factor
+            wanted = np.vstack([dense.toarray(), core[-1, :-1]]).T
+            solved = solve_triangular(factor, wanted, lower=True, check_finite=False).T
+            mean, dense = solved[:-1] @ solved[-1], np.linalg.qr(solved[:-1].T, mode="r").T
+            root = np.eye(dense.shape[1])
         shared = sparse.hstack(thin, format="csr") if thin else None
+        mean -= loadings[:, [-1]].toarray()[:, 0]
         return JointNormal(mean, np.sqrt(variance), dense, root, shared)
 
     def _log_likelihood(self, variances: Variances) -> Any:
