@@ -54,7 +54,7 @@ def _hypercube(repeats: int, rows: int, units: int) -> NDArray[np.uint16]:
     """Each row's repeats are spread evenly too, since rows differ in their weight and their law."""
     rng, (coarse, fine) = np.random.default_rng(0), np.indices((repeats, rows, units))[:2]
     strata = rng.permuted(coarse, axis=0) * rows + rng.permuted(fine[0], axis=0)
-    return (strata * LEVELS // (repeats * rows)).astype(np.uint16)
+    return np.asarray(strata * LEVELS // (repeats * rows), dtype=np.uint16)
 
 
 @cache

@@ -38,16 +38,19 @@ class Envelope:
         normal *= widen * np.sqrt(self.degrees / rng.chisquare(self.degrees, (count, 1)))
         return np.asarray(self.centres[peak] + np.einsum("nij,nj->ni", self.roots[peak], normal))
 
-    def merged(self, widen: float) -> "Envelope":
-        """One part with the mean and, times `widen`, the spread of all."""
+    def widened(self, by: float) -> "Envelope":
+        return Envelope(self.shares, self.centres, by * self.roots)
+
+    def merged(self) -> "Envelope":
+        """One part with the mean and the spread of all."""
         centre = self.shares @ self.centres
         gaps = (self.centres - centre)[..., None]
         scatter = np.tensordot(self.shares, self.roots @ self.roots.mT + gaps @ gaps.mT, 1)
-        return Envelope(np.ones(1), centre[None], widen * np.linalg.cholesky(scatter)[None])
+        return Envelope(np.ones(1), centre[None], np.linalg.cholesky(scatter)[None])
 
     def guarded(self) -> "Envelope":
         """With a wide part for a sixteenth of the points, so that no far tail goes unseen."""
-        wide, shares = self.merged(3), np.append(self.shares * 15, 1) / 16
+        wide, shares = self.merged().widened(3), np.append(self.shares * 15, 1) / 16
         roots = np.vstack([self.roots, wide.roots])
         return Envelope(shares, np.vstack([self.centres, wide.centres]), roots)
 
@@ -91,7 +94,7 @@ def fit_envelope(density: LogDensity, size: int, rng: np.random.Generator, dear:
     envelope = _refined(density, envelope, rng)
     if others or size > MOST_SLICED:
         return envelope
-    wide = Envelope(envelope.shares, envelope.centres, 1.5 * envelope.roots)
+    wide = envelope.widened(1.5)
     points, weights = _weighted(density, wide, 2 * ADAPTATION_DRAWS * (size + 1), rng)
     usual = weights * np.exp(wide.log_density(points) - envelope.log_density(points))
     if usual.max() < (3 if dear else 1) * EVEN_ENOUGH * np.average(usual, weights=weights):

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from ermodel.sampling.density import Density
 
 Points = tuple[Arrays, Floats]  # the variables at some points, and the points' weights
-LATTICE = 1, 182667, 469891, 498753, 110745, 446247  # Cools, Kuo and Nuyens; for powers of 2
+# Chosen one component at a time, for a worst error that is near the least at every size from 2¹¹ to
+# 2¹⁸. A vector whose error stalls over several doublings would hide that error from the check.
+LATTICE = 1, 26941, 85601, 16687, 68629, 76129
 
 
 def fixed_rng(*stream: int) -> np.random.Generator:
@@ -41,7 +43,7 @@ class Importance:
             return fit_envelope(self.density, self.density.size, fixed_rng(), self._dear)
 
     def even_points(
-        self, count: int, rngs: list[np.random.Generator], mirrored: bool = False
+        self, count: int, rngs: list[np.random.Generator], mirrored: bool = False, widen: float = 1
     ) -> Points:
         """So many Sobol points for each scramble, one set after another.
 
@@ -54,14 +56,15 @@ class Importance:
         if mirrored:
             uniform = uniform.repeat(2, axis=0)
             uniform[1::2, 1:] = 1 - uniform[1::2, 1:]
-        return self._weighted(self.envelope.guarded(), uniform, max(8, size))
+        return self._weighted(self.envelope.widened(widen).guarded(), uniform, max(8, size))
 
     def lattices(self, fewest: int) -> Iterator[Points]:
         """A lattice rule for a few parameters, and then the points that double it, again and again.
 
-        Under such heavy tails the weights fade smoothly, and it is far more precise than Sobol's.
+        Under such wide and heavy tails the weights fade smoothly, even along a ridge that bends,
+        and it is far more precise than Sobol's.
         """
-        size, envelope = self.density.size, self.envelope.merged(1.2)
+        size, envelope = self.density.size, self.envelope.merged().widened(2.2)
         shift, steps = fixed_rng().uniform(size=size + 1), np.arange(fewest) / fewest
         for doubling in count():
             uniform = (np.outer(steps, [0, *LATTICE[:size]]) + shift) % 1

@@ -6,7 +6,7 @@ until that changes nothing that matters. The nodes are then thinned to a few tha
 """
 
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 from math import comb
 
 import numpy as np
@@ -20,9 +20,10 @@ from ermodel.progress import Report
 from ermodel.sampling.importance import Importance, Points, fixed_rng
 
 FEWEST_NODES, MOST_NODES = 16, 1024
-FEWEST_POINTS, MOST_POINTS = 4096, 131_072
+FEWEST_POINTS, MOST_POINTS = 2048, 262_144
 NODES_PER_MOMENT, MOST_DEGREE = 3, 4
 MOST_WORK = 1e11  # the cube of a factor's size, over all nodes; but two rules are always compared
+WIDEN = 1.3  # the figures are least like polynomials in the tails, so more nodes go there
 WATCHED = 32  # units on which two rules are compared
 
 
@@ -40,14 +41,14 @@ def find_nodes(model: Model, importance: Importance, report: Report) -> Nodes:
     watched = np.unique(np.linspace(0, size - 1, WATCHED).astype(int))
     laxity = np.clip(size / 100, 1, 5)
     goals = np.array([max(1e-3 / size, 1e-5 * laxity), *[2e-4 * laxity**0.5] * 2, *[1e-3] * 4])
-    rows, weights = importance.even_points(MOST_NODES, [fixed_rng()])
+    rows, weights = importance.even_points(MOST_NODES, [fixed_rng()], widen=WIDEN)
     spreads = np.array(list(rows.values()))
     (first,) = model.joint({name: own[[weights.argmax()]] for name, own in rows.items()})
     most = np.clip(MOST_WORK / (len(first.root) ** 3 + 1), 2 * FEWEST_NODES, MOST_NODES)
     count = FEWEST_NODES if size > 1000 or most < MOST_NODES else 4 * FEWEST_NODES
     marks, gaps, earlier = _marks(first.take(watched)), 0 * goals, np.array(np.inf)
-    fine = [next(lattices), next(lattices)]
-    moments, shift = _moments(fine, spreads)
+    fine = list(islice(lattices, 3))
+    moments, shifts = _moments(fine, spreads)
     figures: list[Floats] = []
     while True:
         new = {name: own[len(figures) : count] for name, own in rows.items()}
@@ -57,12 +58,12 @@ def find_nodes(model: Model, importance: Importance, report: Report) -> Nodes:
         terms = _terms(len(spreads), count)
         adjusted = _adjusted(weights[:count], moments[:terms, :count])
         found = np.tensordot(adjusted, figures, 1)
-        # What the last doubling of the lattice did to the figures, by way of their moments.
-        moved = adjusted * (shift[:terms] @ moments[:terms, :count])
-        doubts = np.abs(np.tensordot(moved, figures - found, 1)).max(axis=1)
+        # What the last doublings of the lattice did to the figures, by way of their moments.
+        moved = adjusted * (shifts[:, :terms] @ moments[:terms, :count])
+        doubts = np.abs(np.tensordot(moved, figures - found, 1)).max(axis=(0, 2))
         if (doubts > goals).any() and FEWEST_POINTS << len(fine) <= MOST_POINTS:
             fine.append(next(lattices))
-            moments, shift = _moments(fine, spreads)
+            moments, shifts = _moments(fine, spreads)
             continue
         # Two rules can agree by luck, so a gap is not believed to shrink more than threefold.
         gaps = np.maximum(np.abs(found - earlier).max(axis=1), np.nan_to_num(gaps, posinf=0) / 3)
@@ -108,22 +109,27 @@ def _terms(spreads: int, nodes: int) -> int:
 def _moments(fine: list[Points], nodes: Floats) -> tuple[Floats, Floats]:
     """Polynomials of rising degree that are orthonormal under the fine rule.
 
-    It gives their values at the nodes, and their means under the rule before its last doubling.
+    It gives their values at the nodes, and what each of the last two doublings did to their means.
+    A doubling leaves an error as it was half of the time, so the one before counts too, by half.
     """
     spreads = np.hstack([*(list(rows.values()) for rows, _ in fine), nodes])
     weights = np.concatenate([*(own for _, own in fine), 0 * nodes[0]])
     weights /= weights.sum()
-    x = spreads**2 / (spreads**2 + (spreads @ weights)[:, None] ** 2)  # bounded, like a shrinkage
+    # Bounded, and straight near zero, where a weak signal's ranks are in proportion to the spread.
+    x = spreads / np.hypot(spreads, 2 * (spreads @ weights)[:, None])
     x -= (x @ weights)[:, None]
     x = np.linalg.inv(np.linalg.cholesky((x * weights) @ x.T)) @ x
     powers: dict[tuple[int, ...], Floats] = {(): np.ones(len(weights))}
     for degree in range(1, MOST_DEGREE + 1):
         for term in combinations_with_replacement(range(len(x)), degree):
             powers[term] = powers[term[:-1]] * x[term[-1]]
-    values, half = np.array(list(powers.values())), len(fine[-1][1])
+    values, last = np.array(list(powers.values())), len(fine[-1][1])
     whitening = np.linalg.inv(np.linalg.cholesky((values * weights) @ values.T))
-    coarser = np.average(values[:, :half], axis=1, weights=weights[:half])
-    return whitening @ values[:, -nodes.shape[1] :], whitening @ coarser
+    quarter, half, whole = (
+        values[:, :end] @ weights[:end] / weights[:end].sum() for end in (last // 2, last, 2 * last)
+    )
+    shifts = np.array([half - whole, (quarter - half) / 2]) @ whitening.T
+    return whitening @ values[:, -nodes.shape[1] :], shifts
 
 
 def _adjusted(weights: Floats, moments: Floats) -> Floats:

@@ -9,6 +9,7 @@ import ermodel as er
 from ermodel.families.panel import elimination, spec
 from ermodel.families.panel.sparse import Sparse
 from ermodel.sampling import quadrature
+from ermodel.sampling.importance import LATTICE
 from tests.exact import Exact
 
 
@@ -167,3 +168,15 @@ def test_a_rule_on_effects_uses_their_exact_distribution():
     assert np.allclose(table["effect"], exact.weights @ means, atol=0.001)
     below = exact.weights @ ndtr((table["effect_low"].to_numpy() - means) / sds)
     assert np.allclose(below, 0.05, atol=0.001)
+
+
+@pytest.mark.parametrize("dimensions", [2, 3, 4, 5])
+def test_the_lattice_rule_gains_from_every_second_doubling(dimensions):
+    """A rule's worst error is its mean of this kernel, whose integral is 1, less 1."""
+
+    def worst_error(size):
+        x = np.outer(np.arange(size) / size, LATTICE[:dimensions]) % 1
+        return (1 + 2 * np.pi**2 * (x * x - x + 1 / 6)).prod(axis=1).mean() - 1
+
+    errors = np.array([worst_error(1 << power) for power in range(11, 19)])
+    assert (errors[2:] < errors[:-2] / 4).all()

@@ -9,6 +9,7 @@ from scipy.special import ndtr
 
 from ermodel.arrays import Floats, Ints
 from ermodel.families import noise
+from ermodel.families.draws import Normals
 from ermodel.families.league.peak import Peak
 
 
@@ -28,18 +29,12 @@ class Component(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class NormalComponent(Component):
-    mean: Floats
-    sd: Floats
-
+class NormalComponent(Normals, Component):
     def effects(self, uniform: Floats, rng: np.random.Generator) -> Floats:
         effects = noise.scores(uniform)
         effects *= self.sd
         effects += self.mean
         return effects
-
-    def above(self, effects: Floats) -> Floats:
-        return np.asarray(ndtr((self.mean - effects) / self.sd))
 
     def only(self, index: tuple[Any, ...]) -> Self:
         return type(self)(*(own[index] for own in np.broadcast_arrays(self.mean, self.sd)))
