@@ -32,7 +32,7 @@ def add_funding(parser: ArgumentParser) -> Callable[..., object]:
     add("--rule", choices=["interval", "probability", "merit"], help="default interval")
     add("--on", choices=["rank", "effect"], help="what the intervals are of (default rank)")
     add("--interval", type=float, metavar="WIDTH", help="of the intervals (default 0.5)")
-    add("--reinstate", action="append", metavar="LABEL", help="for decide: undo either of those")
+    add("--reinstate", action="append", metavar="LABEL", help="undo --withdraw or --prefunded")
     add("--compare-rules", action="store_true", help="show what each rule would do with --fund")
     _add_policy(parser.add_argument_group("the funder's policy").add_argument)
     return add
