@@ -31,10 +31,15 @@ def panel(number, proposals=None, **options):
     return ranking.fund("30%")
 
 
-def league(number, **options):
+def league_table(number):
+    """Its likelihood, and a table whose units may have no more than an event or two."""
     likelihood = ("normal", "binomial", "poisson")[number % 3]
     sizes = (4, 400) if number % 2 else (4, 40)
-    table = er.simulate_league(40, sizes=sizes, likelihood=likelihood, seed=number).table
+    return likelihood, er.simulate_league(40, sizes=sizes, likelihood=likelihood, seed=number).table
+
+
+def league(number, **options):
+    table = league_table(number)[1]
     return er.fit_league(table, best="low", quiet=True, **options).flag(bottom=5)
 
 

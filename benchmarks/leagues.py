@@ -1,15 +1,21 @@
 """League tables: the time to converged, settled flags, against the textbook model under nutpie.
 
-Usage: python benchmarks/leagues.py [UNITS ...]     (100 and 5000 by default)
+Usage: python benchmarks/leagues.py [settled] [slowest] [empirical] [UNITS ...]
 
-Both contenders flag the bottom tenth of the same simulated table under a quadratic centre.
+With no argument all parts run, and `settled` takes 100 and 5000 units. Both contenders flag the
+bottom tenth of the same simulated table, under the default centre and tails.
 """
 
 import math
 import sys
 import tempfile
+import time
+from itertools import product
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+from accuracy import league, league_table
 from harness import ERMODEL, ROOT, describe_machine, race, run, target
 
 from ermodel.studies.league import simulate_league
@@ -22,33 +28,58 @@ PATIENCE, LEAST_PATIENCE = 3, 15
 TABLES = 400
 
 
-def write_table(folder, units, likelihood):
-    sizes = (4, 400) if likelihood == "normal" else (20, 2000)
-    path = Path(folder) / f"{likelihood}_{units}.csv"
-    simulate_league(units, sizes=sizes, likelihood=likelihood).table.to_csv(path, index=False)
+def saved(table, folder):
+    table.to_csv(path := Path(folder) / "table.csv", index=False)
     return str(path)
 
 
-def settled_flags(folder, units, likelihood):
-    path, best = write_table(folder, units, likelihood), LIKELIHOODS[likelihood]
-    title, bottom = f"{likelihood}, {units:,} units", str(units // 10)
-    ours = [*ERMODEL, "league", path, "--best", best, "--bottom", bottom]
-    theirs = [*TEXTBOOK, path, likelihood, best, bottom]
-    run([*theirs, "20"])  # long enough to fill the compiler's cache
-    fast = run(ours)
-    slow = run([*theirs, str(max(PATIENCE * fast.seconds, LEAST_PATIENCE))])
-    print(f"\n{title}")
-    for name, timing in {"ermodel": fast, "textbook": slow}.items():
-        print(
-            f"  {name} {timing.seconds:.1f} s, {timing.megabytes:.0f} MB, R-hat {timing.rhat:.3f}"
-        )
-    ratio = slow.seconds / fast.seconds
-    bound = "more than " if "UNFINISHED" in slow.output else ""
-    note = " (the textbook model was stopped unfinished)" if bound else ""
-    target(f"at least 2x the textbook model: {bound}{ratio:.1f}x{note}", ratio >= 2)
+def write_table(folder, units, likelihood):
+    sizes = (4, 400) if likelihood == "normal" else (20, 2000)
+    return saved(simulate_league(units, sizes=sizes, likelihood=likelihood).table, folder)
 
 
-def empirical_tables(folder):
+def against_one_pass(title, path, likelihood, best, bottom):
+    contenders = {
+        "ermodel": [*ERMODEL, "league", path, "--best", best, "--bottom", str(bottom)],
+        "one unchecked pass": [*TEXTBOOK, path, likelihood, best, "0"],
+    }
+    return race(title, contenders, repeats=1).values()
+
+
+def settled(folder, sizes):
+    for units, (likelihood, best) in product(sizes, LIKELIHOODS.items()):
+        path, bottom = write_table(folder, units, likelihood), units // 10
+        fast, _ = against_one_pass(f"{likelihood}, {units:,} units", path, likelihood, best, bottom)
+        patience = max(PATIENCE * fast.seconds, LEAST_PATIENCE)
+        slow = run([*TEXTBOOK, path, likelihood, best, str(bottom), str(patience)])
+        ratio = slow.seconds / fast.seconds
+        told = "stopped unfinished at" if "UNFINISHED" in slow.output else "settled at"
+        target(f"at least 2x the textbook model, which was {told} {ratio:.1f}x", ratio >= 2)
+
+
+def slowest(folder):
+    """Of the tables that `accuracy.py` fits with many seeds; and a league of rare deaths."""
+
+    def seconds(number):
+        started = time.perf_counter()
+        league(number)
+        return time.perf_counter() - started
+
+    league(0)  # for the imports
+    number = max(range(50), key=seconds)
+    likelihood, table = league_table(number)
+    rng, expected = np.random.default_rng(0), np.geomspace(1, 32, 61)
+    deaths = rng.poisson(expected * rng.lognormal(0, 0.2, 61))
+    rare = pd.DataFrame({"unit": range(61), "events": deaths, "expected": expected})
+    for title, own, form, bottom in [
+        (f"The slowest of 50 tables: number {number}, {likelihood}", table, likelihood, 5),
+        ("61 hospitals with 1 to 32 expected deaths", rare.assign(size=expected), "poisson", 10),
+    ]:
+        fast, slow = against_one_pass(title, saved(own, folder), form, "low", bottom)
+        target("no slower than one pass", fast.seconds <= slow.seconds)
+
+
+def empirical(folder):
     """Each of the study's three shapes takes a third of the tables, and fits three centres."""
     contenders = {
         f"{TABLES} empirical tables": [
@@ -62,8 +93,8 @@ def empirical_tables(folder):
 
 if __name__ == "__main__":
     describe_machine()
-    with tempfile.TemporaryDirectory() as folder:
-        for units in map(int, sys.argv[1:] or (100, 5000)):
-            for likelihood in LIKELIHOODS:
-                settled_flags(folder, units, likelihood)
-        empirical_tables(folder)
+    sizes = [int(word) for word in sys.argv[1:] if word.isdigit()] or [100, 5000]
+    parts = {"settled": lambda own: settled(own, sizes), "slowest": slowest, "empirical": empirical}
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in [word for word in sys.argv[1:] if not word.isdigit()] or parts:
+            parts[part](scratch)
