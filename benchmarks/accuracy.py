@@ -1,8 +1,9 @@
 """Whether decisions are free of the seed, and how near they are to brute force.
 
-Usage: python benchmarks/accuracy.py [seeds TABLES SEEDS | lines CALLS]
+Usage: python benchmarks/accuracy.py [seeds TABLES SEEDS | lines CALLS | large]
 
-With no argument it runs 20 seeds on 50 tables of each family, and 50 calls against brute force.
+With no argument it runs 20 seeds on 50 tables of each family, then 100 calls and one of 3,000
+proposals against brute force.
 """
 
 import sys
@@ -13,7 +14,7 @@ from harness import ROOT, target
 import ermodel as er
 
 sys.path.insert(0, str(ROOT))
-from tests.exact import Exact
+from tests.exact import Exact, ExactLarge
 
 
 def call(number, proposals=None):
@@ -59,7 +60,7 @@ def seeds(tables=50, count=20):
     target(f"3,000 proposals: alike for {count} seeds", same(panel, 3, 3000))
 
 
-def lines(calls=50):
+def lines(calls=100):
     """Every number of places is tried, so that many lines fall close to a whole number."""
     errors, near, margins = [], 0, [0.0]
     for number in range(calls):
@@ -84,9 +85,32 @@ def lines(calls=50):
     )
 
 
+def large(number=1, draws=500_000):
+    """The lines for 20% and 30%, and three that are within 0.02 of a whole number."""
+    ranking, votes = panel(number, 3000).ranking, call(number, 3000)
+    exact, labels = ExactLarge(votes, ranking.spec.bounds(ranking.data)), votes["proposal"].unique()
+    truth, unsure = np.sort(exact.expected_ranks()), []
+    error, stated = np.abs(ranking.table["er"] - truth).max(), ranking.table["er_mcse"].max()
+    print(f"  3,000 proposals: off by {error:.4f} at worst, with a stated error of {stated:.4f}")
+    for places in [
+        600,
+        900,
+        *(301 + np.flatnonzero(np.abs(truth - truth.round())[300:] < 0.02)[:3]),
+    ]:
+        table, line = ranking.fund(int(places)).table, truth[places - 1]
+        own = np.searchsorted(np.sort(labels), table["proposal"][table["borderline"]])
+        print(f"  {places} places: the line is at {line:.3f}, with {len(own)} borderline")
+        unsure += [(unit, line) for unit in own]
+    margin = 0.0
+    if unsure:
+        units, lines = zip(*unsure, strict=True)
+        chance = (exact.ranks(units, draws, np.random.default_rng(0)) < lines).mean(axis=0)
+        margin = np.abs(np.abs(chance - 0.5) - 0.25).max()
+    found = f"up to {margin:.4f}, with an error of {np.sqrt(0.25 * 0.75 / draws):.4f}"
+    target(f"none borderline by over 0.003: {found}", margin <= 0.003)
+
+
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        {"seeds": seeds, "lines": lines}[sys.argv[1]](*map(int, sys.argv[2:]))
-    else:
-        seeds()
-        lines()
+    parts = {part.__name__: part for part in (seeds, lines, large)}
+    for name in sys.argv[1:2] or parts:
+        parts[name](*map(int, sys.argv[2:]))

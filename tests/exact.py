@@ -4,7 +4,9 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from numpy.polynomial.hermite_e import hermegauss
 from numpy.polynomial.legendre import leggauss
+from scipy.optimize import minimize
 from scipy.special import ndtr, softmax
 
 
@@ -60,9 +62,7 @@ class Exact:
     def expected_ranks(self):
         total = 0
         for weight, (mean, covariance) in zip(self.weights, self.normals(), strict=True):
-            own = np.diag(covariance)
-            spread = np.sqrt(own + own[:, None] - 2 * covariance + np.eye(len(own)))
-            total += weight * (0.5 + ndtr((mean - mean[:, None]) / spread).sum(axis=1))
+            total += weight * _expected_ranks(mean, covariance)
         return pd.Series(total, self.labels)
 
     def ranks(self, draws, rng):
@@ -71,3 +71,62 @@ class Exact:
         for count, (mean, covariance) in zip(counts, self.normals(), strict=True):
             each.append(rng.multivariate_normal(mean, covariance, count, method="cholesky"))
         return pd.DataFrame(1 + (-np.vstack(each)).argsort().argsort(), columns=self.labels)
+
+
+class ExactLarge:
+    """The same for one panel of thousands, whose spreads are all well inside their bounds.
+
+    Its rule is Gauss-Hermite's, and the assessors' effects are solved for before the proposals'.
+    """
+
+    def __init__(self, votes, bounds, points=5):
+        y = votes["grade"] - votes.groupby("proposal")["grade"].mean().mean()
+        self.read = pd.crosstab(votes["proposal"], votes["assessor"]).to_numpy(float)
+        self.totals = [y.groupby(votes[name]).sum().to_numpy() for name in ("proposal", "assessor")]
+        self.votes, self.squares, self.least = len(y), y @ y, bounds.leniency / 5
+        mode = minimize(lambda x: -self.solve(x)[0], np.zeros(3), method="Nelder-Mead").x
+        drops = [self.solve(mode)[0] - self.solve(mode + step)[0] for step in np.eye(3) / 100]
+        unit, unit_weights = (np.array(list(product(own, repeat=3))) for own in hermegauss(points))
+        self.nodes = mode + unit / 100 / np.sqrt(2 * np.array(drops))
+        heights = np.array([self.solve(node)[0] for node in self.nodes])
+        self.weights = softmax(heights + (np.log(unit_weights) + unit**2 / 2).sum(axis=1))
+
+    def solve(self, log_spreads):
+        """The log density; then θ as a mean, loadings on shared normals, and an SD of its own."""
+        noise, quality, leniency = np.exp(2 * log_spreads) + np.array([0, 0, self.least**2])
+        (proposals, assessors), read = (own / noise for own in self.totals), self.read / noise
+        own = 1 / (read.sum(axis=1) + 1 / quality)
+        precision = np.diag(read.sum(axis=0) + 1 / leniency) - (read.T * own) @ read
+        inverse = np.linalg.inv(np.linalg.cholesky(precision))
+        scores = inverse @ (assessors - (own * proposals) @ read)
+        deviance = self.squares / noise - own @ proposals**2 - scores @ scores
+        deviance += self.votes * np.log(noise) + np.log(quality / own).sum()
+        deviance += np.log(leniency / np.diag(inverse) ** 2).sum()
+        loadings = -own[:, None] * read @ inverse.T
+        mean = own * proposals + loadings @ scores
+        return log_spreads.sum() - deviance / 2, mean, loadings, np.sqrt(own)
+
+    def expected_ranks(self):
+        total = 0
+        for weight, node in zip(self.weights, self.nodes, strict=True):
+            _, mean, loadings, sd = self.solve(node)
+            covariance = loadings @ loadings.T + np.diag(sd**2)
+            total += weight * _expected_ranks(mean, covariance)
+        return total
+
+    def ranks(self, units, draws, rng):
+        """Of independent draws, with a column for each of `units`."""
+        each = []
+        for count, node in zip(rng.multinomial(draws, self.weights), self.nodes, strict=True):
+            _, mean, loadings, sd = self.solve(node)
+            for size in np.diff([*range(0, count, 2000), count]):
+                theta = mean + rng.standard_normal((size, loadings.shape[1])) @ loadings.T
+                theta += sd * rng.standard_normal(theta.shape)
+                each.append([1 + (theta > theta[:, [unit]]).sum(axis=1) for unit in units])
+        return np.hstack(each).T
+
+
+def _expected_ranks(mean, covariance):
+    own = np.diag(covariance)
+    spread = np.sqrt(own + own[:, None] - 2 * covariance + np.eye(len(own)))
+    return 0.5 + ndtr((mean - mean[:, None]) / spread).sum(axis=1)

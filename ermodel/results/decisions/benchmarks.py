@@ -141,8 +141,8 @@ def flag_against(
 ) -> BenchmarkFlagging:
     """Nobody is named for what others of their size did: a constant centre must agree."""
     found, settled = screen_against(ranking, end, value, threshold, cap)
-    constant = ranking.under_constant_centre
-    if constant and found.possible.any():
+    constant = ranking.under_constant_centre if found.possible.any() else None
+    if constant:
         enough = cap or CONSTANT_CAP
         found &= screen_against(constant, end, value, threshold, enough, found.possible)[0]
     return BenchmarkFlagging(
