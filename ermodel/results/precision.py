@@ -17,11 +17,11 @@ def precision(
     A decision that rests on other chances gives their errors as `chances`.
     """
     ranks = closest.ranks
-    errors = f"{largest(ranks.error)} in an expected rank"
+    errors = f"{_largest(ranks.error)} in an expected rank"
     if top is not None:
         chances = ranks.at_most(top, 1) - ranks.at_most(top)
     if chances is not None:
-        errors += f" and {largest(chances)} in a chance"
+        errors += f" and {in_points(chances)} in a chance"
     if closest.source.stream.seeded:
         source = "The figures come from a random simulation."
     else:
@@ -29,5 +29,11 @@ def precision(
     return Note(f"{source} The numerical standard error is at most {errors}.", "precision")
 
 
-def largest(errors: Floats) -> str:
-    return np.format_float_positional(errors.max(initial=SMALLEST), 2, fractional=False, trim="-")
+def in_points(errors: Floats) -> str:
+    """The largest of some chances' errors."""
+    return f"{_largest(errors, 100)} percentage points"
+
+
+def _largest(errors: Floats, scale: int = 1) -> str:
+    largest = scale * errors.max(initial=SMALLEST)
+    return np.format_float_positional(largest, 2, fractional=False, trim="-")

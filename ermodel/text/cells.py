@@ -1,6 +1,7 @@
 """A table's values as text, for the terminal and for pages alike."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +10,12 @@ import pandas as pd
 
 from ermodel.text.columns import MARKS, PERCENT, WORDS, at_level, styles
 from ermodel.text.groups import shown_groups
+from ermodel.text.wording import percent
 
 OPEN = ("lottery", "won", "reserve", "discuss")
 FATES = (*OPEN, "funded", "rejected", "ineligible", "accept", "reject")
 NAMED = ("flagged", "shortlisted", "borderline")
+CHANCE = re.compile(r"chance(_\w+)?|p_(top|bottom)")  # the names of such columns
 NEARER = 2  # so many rows are shown beside a line for each at an end of the table
 
 
@@ -75,6 +78,14 @@ def cells(column: "pd.Series[Any]", form: str) -> list[str]:
     ]
 
 
+def percentages(column: "pd.Series[Any]", certain: bool = False) -> list[str]:
+    return ["" if pd.isna(own) else percent(own, certain) for own in column.tolist()]
+
+
+def chances_in(table: pd.DataFrame) -> list[str]:
+    return [name for name in table.select_dtypes("float").columns if CHANCE.fullmatch(name)]
+
+
 def number_format(column: "pd.Series[Any]") -> str:
     """As many decimals as it takes to tell typical values apart, whatever their units."""
     values = column.dropna().to_numpy(dtype=float) if column.dtype.kind in "if" else np.zeros(0)
@@ -91,21 +102,23 @@ def size_format(column: "pd.Series[Any]") -> str:
     return number_format(column) if (column % 1 > 0).any() else "{:,.0f}"
 
 
-def plain_columns(table: pd.DataFrame, forms: Mapping[str, str], no: str) -> list[TextColumn]:
+def plain_columns(
+    table: pd.DataFrame, forms: Mapping[str, str], no: str, chances: Collection[str] = ()
+) -> list[TextColumn]:
     """Any table under its own column names, in the given formats or else in usual ones."""
 
     def column(name: str, values: "pd.Series[Any]") -> TextColumn:
         if values.dtype == bool:
             return TextColumn(name, ["yes" if value else no for value in values])
+        if name in chances:
+            return TextColumn(name, percentages(values), numeric=True)
         usual = {"f": number_format(values), "i": "{:,}"}.get(values.dtype.kind, "{}")
         return TextColumn(name, cells(values, forms.get(name) or usual), values.dtype.kind in "if")
 
     return [column(str(name), values) for name, values in table.items()]
 
 
-def unit_columns(
-    table: pd.DataFrame, names: Iterable[str], level: float, chances: str = "{:.3f}"
-) -> list[TextColumn]:
+def unit_columns(table: pd.DataFrame, names: Iterable[str], level: float) -> list[TextColumn]:
     """The labels, those of the named columns that hold anything, and the marks with no heading."""
     table = _as_shown(table)
     pooled = "estimate" in table and table["estimate"].dtype == float  # and not joined text
@@ -114,8 +127,11 @@ def unit_columns(
     known = styles(level)
     for name in (at_level(name, level) for name in names):
         style = known[name]
-        form = chances if style.form == PERCENT else style.form or measured
-        if all(part in table for part in style.ends or [name]):
+        form = style.form or measured
+        if form == PERCENT and name in table and table[name].dtype == float:  # and not joined text
+            # Only the chance of funding, which the rule itself sets, is ever certain.
+            columns.append(TextColumn(name, percentages(table[name], name == "chance"), True))
+        elif all(part in table for part in style.ends or [name]):
             if name in ("size", "effort") and table[name].dtype.kind in "if":  # and not joined text
                 form = size_format(table[name])
             parts = zip(*(cells(table[part], form) for part in style.ends or [name]), strict=True)

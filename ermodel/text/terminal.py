@@ -6,7 +6,14 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from ermodel.text.cells import TextColumn, fates, plain_columns, rows_to_show, unit_columns
+from ermodel.text.cells import (
+    TextColumn,
+    chances_in,
+    fates,
+    plain_columns,
+    rows_to_show,
+    unit_columns,
+)
 from ermodel.text.columns import PRINTED
 from ermodel.text.wording import printable
 
@@ -31,7 +38,8 @@ def table_lines(
     grouped = any(fates(table))
     kept = rows_to_show(table, rows) if grouped else list(range(len(table))[:rows])
     usual = dict.fromkeys(table.select_dtypes("float").columns, "{:z.2f}")
-    return _with_gaps(table, kept, plain_columns(table.iloc[kept], forms or usual, no))
+    columns = plain_columns(table.iloc[kept], forms or usual, no, chances_in(table))
+    return _with_gaps(table, kept, columns)
 
 
 def _with_gaps(table: pd.DataFrame, kept: list[int], columns: list[TextColumn]) -> list[str]:

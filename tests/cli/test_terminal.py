@@ -70,3 +70,14 @@ def test_so_do_those_of_each_panel(monkeypatch):
     decision = panels(separate=True).fund("30%")
     monkeypatch.setattr(type(call()), "_doubts", lambda *_: ["Look."])
     assert decision.summary().endswith("\n\nPanel A: Look.\nPanel B: Look.")
+
+
+def test_chances_are_percentages_in_the_terminal_and_in_a_notebook():
+    ranking = posterior([9, 0, 0, -9], sd=0.1)
+    decision = ranking.fund(2)
+    chances = [re.findall(r"[<>\d.]+%", line) for line in str(decision).splitlines()[1:5]]
+    assert chances == [[">99.9%", "100%"], *[["50.0%", "50.0%"]] * 2, ["<0.1%", "0%"]]
+    pair = ranking.compare("a", "d")
+    assert str(pair).count(">99.9%") == 2
+    assert "&gt;99.9%</td>" in decision._repr_html_()
+    assert "&gt;99.9%</td>" in pair._repr_html_()

@@ -132,7 +132,7 @@ def test_the_command_decides_compares_and_verifies(tmp_path, monkeypatch, capsys
     asked = ["--worse-than", "average", "--compare", "A", "B", "--joint-ranks"]
     assert run(["decide", fit, *asked, "--out", str(out)]) == 0
     printed = capsys.readouterr().out
-    for part in ("95% ranks", "to be false", "that A is better than B", "Joint rank intervals"):
+    for part in ("95% ranks", "mistaken", "that A is better than B", "Joint rank intervals"):
         assert part in printed
     assert er.verify(out)
     record = json.loads((out / "decision.json").read_bytes())

@@ -36,7 +36,7 @@ def test_the_stated_error_of_a_simulated_chance_is_the_binomial_one(end):
         posterior([0, 0.01, 50], draws=4000).flag(**{end: 1 + (end == "top")})
     )
     assert "random simulation" in text
-    assert of_chances == pytest.approx(np.sqrt(0.25 / 4000), rel=0.4)
+    assert of_chances == pytest.approx(100 * np.sqrt(0.25 / 4000), rel=0.4)
 
 
 def test_showing_flags_fits_no_model(tmp_path, monkeypatch):

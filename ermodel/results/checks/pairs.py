@@ -10,12 +10,12 @@ from ermodel.arrays import Ints
 from ermodel.errors import InputError
 from ermodel.ranks.pairs import compare_pairs
 from ermodel.results.checks.base import Check
-from ermodel.results.precision import largest
+from ermodel.results.precision import in_points
 from ermodel.tables.levels import checked_level
 from ermodel.tables.values import texts_of
 from ermodel.text.cells import number_format
 from ermodel.text.terminal import paragraphs, table_lines
-from ermodel.text.wording import counted, quoted
+from ermodel.text.wording import counted, percent, quoted
 
 if TYPE_CHECKING:
     from ermodel.results.ranking import Ranking
@@ -49,7 +49,7 @@ class Differences(Check):
 
     def section(self, rows: int | None = None) -> str:
         form = number_format(self._rows["difference_high"])
-        forms = dict.fromkeys(self._rows.columns[3:6], form) | {"chance": "{:.3f}"}
+        forms = dict.fromkeys(self._rows.columns[3:6], form)
         return paragraphs([self.title], table_lines(self._rows, rows, forms, "no"), self.findings)
 
     def _only(self, column: str) -> float:
@@ -91,7 +91,7 @@ def compare(
     sentences = (
         _finding(table, level),
         f"A difference is a less b, on the scale of the {scale}.",
-        f"The numerical standard error of a chance is about {largest(chance.error)} at most.",
+        f"The numerical standard error of a chance is at most {in_points(chance.error)}.",
     )
     return Differences(ranking, table, sentences, level)
 
@@ -123,15 +123,14 @@ def _finding(table: pd.DataFrame, level: float) -> str:
     if len(table) == 1:
         a, b, chance, *figures = table.iloc[0, :6]
         middle, low, high = map(number_format(pd.Series(figures)).format, figures)
-        shown = "over 0.999" if chance > 0.999 else "under 0.001" if chance < 0.001 else None
         return (
-            f"The chance that {a} is better than {b} is {shown or f'{chance:.3f}'}. The difference "
+            f"The chance that {a} is better than {b} is {percent(chance)}. The difference "
             f"is {middle}, with a {100 * level:g}% interval of {low} to {high}."
         )
     doubt = np.minimum(table["chance"], 1 - table["chance"])
     clear = doubt[doubt < 1 - CLEAR]
     return (
         f"In {len(clear):,} of {counted(len(table), 'pair')}, one is better with a chance above "
-        f"{CLEAR:g}. Expect {clear.sum():.1f} of those to be the wrong way round. Each "
+        f"{CLEAR:.0%}. Expect {clear.sum():.1f} of those to be the wrong way round. Each "
         f"{100 * level:g}% interval holds for its own pair, and not for all at once."
     )

@@ -10,11 +10,9 @@ import pandas as pd
 from ermodel.decisions.policy.columns import numbers
 from ermodel.reading.cells import is_missing
 from ermodel.tables import Scale
-from ermodel.text.cells import TextColumn, plain_columns, unit_columns
-from ermodel.text.columns import COLUMNS, FIGURES, MARKS, PERCENT, Style, styles
-from ermodel.text.wording import percent
+from ermodel.text.cells import TextColumn, chances_in, plain_columns, unit_columns
+from ermodel.text.columns import COLUMNS, FIGURES, MARKS, Style, styles
 
-CHANCE = re.compile(r"chance(_\w+)?|p_(top|bottom)")  # the names of such columns
 HEADINGS = {"er": "Expected rank", "mcse": "Numerical error"}
 
 
@@ -43,16 +41,13 @@ def plain_grid(
     table: pd.DataFrame, info: pd.DataFrame, count: str, scale: Scale | None, level: float
 ) -> Grid:
     """A table of units under plain headings. `count` is how many the top or bottom holds."""
-    labels, *figures, marks = unit_columns(table, COLUMNS, level, chances=PERCENT)
+    labels, *figures, marks = unit_columns(table, COLUMNS, level)
     columns = [replace(labels, heading=labels.heading.capitalize())]
     for column in figures:
         style = styles(level)[column.heading]
         heading, meaning = style.title, style.meaning.format(count=count)
         if column.heading == "raw" and scale:
             heading, meaning = "Average grade", _counting(scale)
-        if style.form == PERCENT:
-            # Only the chance of funding, which the rule itself sets, is ever certain.
-            column = _of_chances(column, table[column.heading], column.heading == "chance")
         dashed = [c.replace("-", "–") for c in column.cells] if style.ends and style.form else None
         columns.append(TextColumn(heading, dashed or column.cells, column.numeric, meaning))
     if any(marks.cells):
@@ -91,8 +86,7 @@ def titled_grid(table: pd.DataFrame) -> Grid:
 
 def worded_grid(table: pd.DataFrame, formats: Mapping[str, str]) -> Grid:
     """Any table, for a reader who is not a programmer."""
-    floats = table.select_dtypes("float").columns
-    columns = grid(table, formats, [name for name in floats if CHANCE.fullmatch(name)]).columns
+    columns = grid(table, formats, chances_in(table)).columns
     return Grid([replace(own, heading=_heading(own.heading)) for own in columns])
 
 
@@ -112,21 +106,11 @@ def grid(
     table: pd.DataFrame, formats: Mapping[str, str] = {}, chances: Collection[str] = ()
 ) -> Grid:
     """Any table, under its own column names."""
-    columns = zip(table, plain_columns(table, formats, "no"), strict=True)
-    return Grid(
-        [_of_chances(own, table[name]) if name in chances else own for name, own in columns]
-    )
+    return Grid(plain_columns(table, formats, "no", chances))
 
 
 def _heading(name: str) -> str:
     return HEADINGS.get(name) or name[:1].upper() + name[1:].replace("_", " ")
-
-
-def _of_chances(
-    column: TextColumn, values: "pd.Series[float]", certain: bool = False
-) -> TextColumn:
-    cells = ["" if pd.isna(own) else percent(own, certain) for own in values.tolist()]
-    return replace(column, cells=cells)
 
 
 def _as_numbers(texts: list[str]) -> list[str] | None:

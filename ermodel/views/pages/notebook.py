@@ -6,7 +6,7 @@ import pandas as pd
 from ermodel.results.explanations.sheet import Explanation
 from ermodel.results.result import Result
 from ermodel.results.standings import level_of
-from ermodel.text.cells import rows_to_show, unit_columns
+from ermodel.text.cells import chances_in, rows_to_show, unit_columns
 from ermodel.text.columns import PRINTED
 from ermodel.views.pages.grids import Grid, grid, row_groups
 from ermodel.views.pages.templating import render
@@ -30,8 +30,8 @@ def display(result: Result) -> str:
 
 
 def _first_rows(table: pd.DataFrame) -> Grid:
-    more = len(table) - ROWS
-    return Grid(grid(table[:ROWS]).columns, skipped={ROWS: more} if more > 0 else {})
+    more, shown = len(table) - ROWS, grid(table[:ROWS], chances=chances_in(table))
+    return Grid(shown.columns, skipped={ROWS: more} if more > 0 else {})
 
 
 def _of_units(table: pd.DataFrame, level: float) -> Grid:
