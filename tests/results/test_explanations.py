@@ -84,6 +84,19 @@ def test_equal_averages_in_different_groups_are_told_what_parted_them():
     assert re.search(r"harsher than the average one, so its grade is made [\d.]+ better", str(hard))
 
 
+def test_a_proposal_is_told_whether_its_panel_was_kind_or_harsh():
+    votes = calls.panel_votes()
+    votes["grade"] += votes["panel"] == "A"
+    decision = er.fit_panel(votes, best="high", scale="1-7", panel_gaps="remove", quiet=True).fund(
+        6
+    )
+    for label, (lean, way) in {"A/1": ("kinder", "worse"), "B/1": ("harsher", "better")}.items():
+        told = decision.explain(label)
+        change = abs(printed_sum(told)["Allowance for its panel"])
+        said = f"Its panel was {lean} than the average one, so its grade is made {change} {way}."
+        assert said in str(told)
+
+
 def test_the_allowance_for_luck_is_the_textbook_shrinkage():
     ranking = uneven()
     draws, decision = ranking.idata["posterior"], ranking.fund(4)

@@ -77,8 +77,9 @@ class VoteGrounds(Grounds):
         told = [self._leniency(gain[STEPS["leniency"]], int(allowances.one_off[row]), readers)]
         if STEPS["panel"] in gain:
             told.append(
-                "The panels' proposals are taken to be equally good on average. So a panel that "
-                "gives better grades than the others is allowed for, as a kind assessor is."
+                "The panels' proposals are taken to be equally good on average, so a gap between "
+                "the panels' grades is put down to the panels. "
+                + self._leaning("Its panel was", gain[STEPS["panel"]])
             )
         if STEPS["adjusted"] in gain:
             told.append(
@@ -110,19 +111,20 @@ class VoteGrounds(Grounds):
         return [*told, luck, equal]
 
     def _leniency(self, gain: float, one_off: int, readers: int) -> str:
-        found = "Taken together, its assessors were no kinder or harsher than the average one."
-        if gain:
-            found = (
-                f"Taken together, its assessors were {'harsher' if gain > 0 else 'kinder'} than "
-                f"the average one, so its grade is made {self.figure(abs(gain))} "
-                f"{'better' if gain > 0 else 'worse'}."
-            )
+        found = self._leaning("Taken together, its assessors were", gain)
         known = f"Some assessors give better grades than others to the same proposals. {found}"
         if one_off == readers:
             return "No assessor of it read another proposal, so their leniency cannot be judged."
         if one_off:
             known += f" {one_off:,} of them read no other proposal, and so cannot be judged."
         return known
+
+    def _leaning(self, who: str, gain: float) -> str:
+        if not gain:
+            return f"{who} no kinder or harsher than the average one."
+        lean, way = ("harsher", "better") if gain > 0 else ("kinder", "worse")
+        change = f"its grade is made {self.figure(abs(gain))} {way}"
+        return f"{who} {lean} than the average one, so {change}."
 
 
 def grade_decimals(scale: Scale) -> int:
