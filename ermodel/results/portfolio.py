@@ -29,13 +29,16 @@ class Portfolio:
 
     @property
     def shared_columns(self) -> list[str]:
-        """The columns of text that tell some proposals apart, and put some together."""
+        """The columns of text that tell some proposals apart, and put some together.
+
+        Those with the fewest values come first, and so titles of which two happen to match last.
+        """
         texts = (str(name) for name, own in self._columns.items() if own.dtype.kind != "f")
         wanted = (name for name in texts if fold(name) != self._cost_column)
         values = {name: [fold(own) for own in self._texts(name)] for name in wanted}
         return [
             name
-            for name, own in values.items()
+            for name, own in sorted(values.items(), key=lambda column: len(set(column[1])))
             if len(set(own)) > 1 and len(set(own) - {""}) < len(own) - own.count("")
         ]
 

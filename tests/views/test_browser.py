@@ -198,6 +198,34 @@ def test_a_report_opens_in_plain_words_with_a_date_and_has_percentages(visit, ma
             assert all(re.fullmatch(form, cell) for cell in page.column(heading))
 
 
+def test_the_lists_the_table_and_the_sentences_agree_on_who_is_where(visit, tmp_path):
+    cost = {"a": 10, "b": 50, "c": 40, "d": 90, "e": 10}
+    ranking = calls.posterior([0, 9, 1, 1, -9], sd=0.1)
+    page = visit(unillustrated(ranking.fund(budget=110, cost=cost, prefunded="a"), tmp_path))
+    assert page.texts(".findings p") == [
+        "A budget of 100 left for 4 units.",
+        "2 funded for 90; no lottery; 1 in reserve; 1 rejected.",
+    ]
+    lists = {"prefunded": ["a"], "funded": ["b", "c"], "lottery": [], "reserve": ["d"]}
+    assert {group: page.texts(f".groups [data-group={group}] li") for group in lists} == lists
+    assert page.column("Group") == ["funded", "funded", "reserve", "rejected"]
+
+
+def test_a_worst_ess_is_the_worst_of_those_that_it_speaks_for(visit, tmp_path):
+    page = visit(unillustrated(calls.panels(True), tmp_path))
+    before, *panels = page.find("#diagnostics").text.split("Parameters\n")
+    assert "worst" not in before
+    assert len(panels) == 2
+    for text, table in zip(panels, page.find_all("#diagnostics table")[::2], strict=True):
+        stated = re.search(r"this panel's worst R-hat .* worst ESS is ([\d,]+)\.", text)[1]
+        headings, *rows = page.run(
+            "return [...arguments[0].rows].map((row) => [...row.cells].map((c) => c.textContent))",
+            table,
+        )
+        shown = pd.DataFrame(rows, columns=headings).filter(like="ESS").stack()
+        assert int(stated.replace(",", "")) <= shown.str.replace(",", "").astype(int).min()
+
+
 def test_every_group_is_on_the_first_screen_however_many_are_funded(visit, tmp_path):
     page = visit(unillustrated(draws(300).fund(150), tmp_path))
     assert page.in_sight(page.find(".groups [data-group=rejected] dt"))

@@ -19,6 +19,7 @@ def drawn(tmp_path_factory):
     labels = votes["proposal"].unique()[:20]
     info = {
         "proposal": labels,
+        "title": [*labels[:18], "Untitled", "Untitled"],
         "home": ["Bern", MARKUP] * 10,
         "career": ["early"] * 5 + ["late"] * 15,
     }
@@ -50,6 +51,7 @@ def test_after_the_draw_the_first_screen_has_the_winners_the_reserve_and_the_see
     assert page.column("Outcome") == draw.table["outcome"].tolist()
     assert [cell for cell in page.texts("#table td") if "%" in cell] == []
 
+    assert page.texts("#portfolio summary") == ["By home", "By career", "By title"]
     assert MARKUP in page.texts("#portfolio td")
     assert "early" not in page.texts("#portfolio td")
     page.click(page.find_all("#portfolio summary")[1])

@@ -118,6 +118,9 @@ def test_a_chosen_row_is_marked_on_its_own_mark_and_that_mark_names_it(visit, re
     assert [own.get_attribute("data-panel") for own in figure] == [part.panel]
     assert page.in_sight(ring.find_element("tag name", "button"))
     assert_on_mark(page, ring, group)
+    tag = ring.find_element("tag name", "span").rect
+    for start, extent in {"x": "width", "y": "height"}.items():  # so it hides neither kind of bar
+        assert not tag[start] <= ring.rect[start] + 10 <= tag[start] + tag[extent]
 
     point_at_marked(page, lambda: page.choose(label)).perform()
     assert not page.find_all(".pin.marked")

@@ -9,7 +9,7 @@ import pytest
 
 import ermodel as er
 from tests import calls
-from tests.views.reading import opened_rows, report_of, section, words
+from tests.views.reading import opened_rows, report_of, section, texts, words
 
 FORMAT1 = Path(__file__).parents[1] / "storage" / "format1"
 EARLIER = "report-before-draw.html"
@@ -66,6 +66,18 @@ def test_a_draw_made_in_python_leaves_the_same_report(ranking, tmp_path):
     assert page_in(tmp_path / "one") == page_in(tmp_path / "other")
 
 
+@pytest.mark.parametrize(("interval", "shown"), [(0.5, True), (0.8, False)])
+def test_a_folders_plot_has_the_line_if_its_bars_were_held_against_it(
+    ranking, tmp_path, interval, shown
+):
+    decision = ranking.fund(6, interval=interval)
+    decision.write(tmp_path / "out")
+    figure = er.draw(tmp_path / "out", "seed").plot()
+    assert ("funding line" in texts(figure)) == shown
+    cuts = [own.get_xdata()[0] for own in figure.axes[0].lines if own.get_linestyle() == "--"]
+    assert cuts == pytest.approx([decision.line] * shown, rel=1e-5)
+
+
 def test_the_portfolio_counts_every_award_and_its_money(ranking):
     drawn = ranking.fund(budget=1.5e6, cost="amount", prefunded="P01", withdraw="P02").draw("seed")
     table, portfolio = drawn.table, drawn.portfolio("home").set_index("home")
@@ -102,7 +114,7 @@ def test_one_that_no_draw_can_pay_is_in_reserve_and_not_in_a_lottery(tmp_path):
     cost = {"a": 50, "b": 40, "c": 90, "d": 10}
     decision = calls.posterior([9, 1, 1, -9], sd=0.1).fund(budget=100, cost=cost)
     page = report_of(decision, tmp_path)
-    assert "no lottery" in section(page, "decision")
+    assert "2 funded for 90; no lottery; 1 in reserve; 1 rejected." in section(page, "decision")
     assert (listed(page, "lottery"), listed(page, "reserve")) == ([], ["c"])
     for shown in (section(page, "table"), str(decision)):
         assert re.search(r"\bc [^a-z]* reserve|\bc reserve", shown)

@@ -16,11 +16,12 @@ from ermodel.results.explanations.explainer import NO_FIT, UNCONVERGED, Explaine
 from ermodel.results.folder import write_tables
 from ermodel.results.portfolio import Portfolio
 from ermodel.results.record import recorded_table
-from ermodel.results.standings import Standings
+from ermodel.results.standings import Boundary, Standings
 from ermodel.results.table import info_title
 from ermodel.results.workbook import Workbook
 from ermodel.storage import folder as names
 from ermodel.storage import formats
+from ermodel.storage.draws import Entry
 from ermodel.storage.fits import is_anonymous, is_anonymous_report
 from ermodel.storage.records import Record, read_record
 from ermodel.storage.staging import Location, located
@@ -113,9 +114,16 @@ class Draw(Explained):
             groups = part["outcome"].to_numpy(dtype=str)
             awards = int(np.isin(groups, ["funded", "won"]).sum())
             own = Standings(part, groups, panel=line["panel"], focus=awards)
+            own = replace(own, boundaries=self._boundaries(line))
             own = replace(decided[number], groups=groups) if decided else own
             found.append(replace(own, draw_order=part["draw_order"].fillna(0).tolist()))
         return found
+
+    def _boundaries(self, line: Entry) -> dict[str, Boundary]:
+        """The funding line, if the intervals that were held against it are those of the record."""
+        terms = self.decision_record.content["terms"]
+        usual = (terms["rule"], terms["on"], terms["interval"]) == ("interval", "rank", 0.5)
+        return {"rank": Boundary(line["line"], "funding line")} if usual and line["line"] else {}
 
     def write(self, folder: Location, *, anonymise: bool = False) -> None:
         """Add the draw to its decision's results folder, which is written first if need be.

@@ -16,6 +16,7 @@ def funding_notes(
     offer = counted(settled.places, "place")
     if contest.budget is not None:
         offer = f"A budget of {money(contest.money_left)}"
+    offer += " left" * bool(contest.prefunded)
     entrants = counted(len(contest.rows), "eligible " * bool(contest.ineligible) + noun)
     counts, *remarks = _groups(contest, rule, settled, noun)
     remarks += [*set_aside(contest), *_borderline(rule, settled, noun)]
@@ -66,7 +67,8 @@ def _groups(contest: Contest, rule: Rule, settled: Settled, noun: str) -> list[s
     left = contest.money_left - spent
     dear = np.sum(costs[names == "lottery"] > left)
     draw = f"{lottery - dear:,} in a lottery for {money(left)}" if lottery > dear else "no lottery"
-    sentences = [f"{funded:,} funded for {money(spent)}; {draw}; {rejected:,} rejected."]
+    reserve = f"{dear:,} in reserve; " * bool(dear)
+    sentences = [f"{funded:,} funded for {money(spent)}; {draw}; {reserve}{rejected:,} rejected."]
     if not (funded or lottery) and contest.money_left and not settled.places:
         sentences.append(
             f"The best {noun} costs more than the budget, and nobody passes a better {noun}. "
@@ -82,8 +84,7 @@ def _groups(contest: Contest, rule: Rule, settled: Settled, noun: str) -> list[s
         )
     if dear:
         sentences.append(
-            f"Straight to the reserve list, for costing more than is left: {counted(dear, noun)} "
-            "of the lottery group."
+            f"In reserve, for costing more than the outright awards leave: {counted(dear, noun)}."
         )
     return sentences
 

@@ -61,6 +61,8 @@ def centre(fit: Ranking) -> list[Block]:
     if not isinstance(fit, CentredRanking):
         return []
     sentence = "On the scale of the effects, where higher is better; tau is the spread."
+    if fit.spec.best(fit.data) == "low":
+        sentence += " Low is best in the data, so the centre's terms have their signs reversed."
     if fit.coefficient_draws():
         sentence += " The adjusted columns' rows instead give the change in the outcome itself."
     sentence += at_level(" The intervals are of 90%.", fit.settings.level)
@@ -72,7 +74,7 @@ def diagnostics(standings: Standings, illustrated: bool) -> list[Block]:
     fit, blocks = standings.fit, []
     if has_chains(standings):
         plots = pictures(standings, ("trace",) * illustrated)
-        blocks += [_parameters(fit), Block(pictures=plots), _rounds(fit)]
+        blocks += [_parameters(standings), Block(pictures=plots), _rounds(fit)]
     heading = "Does the model fit the data?"
     try:
         plots = pictures(standings, ("predictive",) * illustrated)
@@ -88,7 +90,8 @@ def _design(design: Coverage) -> Block:
     return Block("Who read what", [" ".join(design.findings), *thin])
 
 
-def _parameters(fit: Ranking) -> Block:
+def _parameters(standings: Standings) -> Block:
+    fit, whose = standings.fit, "the" if standings.panel is None else "this panel's"
     table, settings = evidence.summarise(evidence.series(fit)), fit.settings
     own_model = fit.posterior.model.repeats == 1
     page = pd.concat([table, pd.DataFrame([asdict(fit.diagnostics.rounds[-1])])])
@@ -106,8 +109,8 @@ def _parameters(fit: Ranking) -> Block:
         "MCSE is the simulation's error in the mean.",
         f"Of a long vector, {counted(evidence.ELEMENTS, 'element')} are checked here. The verdict "
         "covers every value that the chains sampled, and this table also has values that are "
-        f"derived from those. Over both, the worst R-hat is {page['rhat'].max():.3f} and the worst "
-        f"ESS is {min(page['ess_bulk'].min(), page['ess_tail'].min()):,.0f}.",
+        f"derived from those. Over both, {whose} worst R-hat is {page['rhat'].max():.3f} and the "
+        f"worst ESS is {min(page['ess_bulk'].min(), page['ess_tail'].min()):,.0f}.",
     ]
     return Block("Parameters", sentences, grid=titled_grid(table))
 
@@ -116,4 +119,5 @@ def _rounds(fit: Ranking) -> Block:
     table = pd.DataFrame(map(asdict, fit.diagnostics.rounds))
     table["problems"] = ["; ".join(own) or "none" for own in table["problems"]]
     sentence = "Each row gives the verdict's figures after that round."
+    sentence += " Only the last counts, since it replaces the others." * (len(table) > 1)
     return Block("Rounds of sampling", [sentence], grid=titled_grid(table))

@@ -35,9 +35,11 @@ function showRow(row) {
   row.scrollIntoView({ block: "center" });
 }
 
-// A ring on a mark, with a label on the side that has more room.
+// A ring on a mark. Its label is off a corner that has room, where it hides none of the mark's bars.
 function pin({ x, y }, className, ...content) {
-  const own = make("div", { className: `pin ${className} ${x > 0.5 ? "leftward" : ""}` });
+  const own = make("div", { className: `pin ${className}` });
+  own.classList.toggle("leftward", x > 0.5);
+  own.classList.toggle("upward", y > 0.5);
   Object.assign(own.style, { left: `${100 * x}%`, top: `${100 * y}%` });
   own.appendChild(make("span")).append(...content);
   return own;
