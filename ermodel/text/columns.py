@@ -18,7 +18,9 @@ class Style:
 COLUMNS = {
     "panel": Style("Panel"),
     "outcome": Style("Outcome"),
-    "draw_order": Style("Order drawn", "{}"),
+    "draw_order": Style(
+        "Order drawn", "{}", "its place in the lottery's draw; the lowest reserve is next in line"
+    ),
     "group": Style("Group"),
     "chance": Style(
         "Chance of funding", PERCENT, "the chance that the decision gives, before any draw"

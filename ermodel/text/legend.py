@@ -11,7 +11,6 @@ MEANINGS = {
     "panel": "the panel that read it",
     "outcome": "what became of it",
     "group": "where the rule put it, before any draw",
-    "draw_order": "its place in the lottery's draw; the lowest reserve is next in line",
     "cost": "what it asks for",
     "reason": "what the funder's conditions, caps, minimums or priorities did to it",
     "votes": "how many grades it was given",

@@ -97,3 +97,13 @@ def test_on_a_phone_the_last_row_opens_within_sight(visit, drawn):
     box = page.run("return document.querySelector('.told').getBoundingClientRect()")
     assert 0 <= box["left"] < box["right"] <= PHONE[0]
     assert page.run("return document.documentElement.scrollWidth") <= PHONE[0]
+
+
+def test_an_applicants_sheet_fits_a_phone_and_leads_with_the_verdict(visit, drawn, tmp_path):
+    told = drawn[1].explain(drawn[1].reserve[0])
+    told.report(tmp_path / "sheet.html")
+    page = visit(tmp_path / "sheet.html", PHONE)
+    assert page.find(".outcome").text == "Not funded: it is 1st on the reserve list."
+    assert page.in_sight(page.find(".outcome"))
+    assert f"“{MARKUP}”" in page.find("body").text
+    assert page.run("return document.documentElement.scrollWidth") <= PHONE[0]

@@ -105,6 +105,7 @@ def test_a_league_report_names_whose_flag_hangs_on_size(tmp_path):
     ("make", "said"),
     [
         (calls.call, "20 proposals ranked. First: "),
+        (lambda: calls.posterior([9, 0, 0]), "First: a, whose true rank is very likely 1."),
         (lambda: calls.graded(a=[3, 3], b=[3, 3]), "all of them tie"),
         (lambda: calls.panels(True), "Panel B: 10 proposals ranked"),
         (lambda: calls.panels(True).fund("30%"), "Panel B: 3 places for 10 proposals"),
@@ -153,10 +154,21 @@ def test_the_date_can_be_fixed_and_changes_no_record(tmp_path, monkeypatch):
         monkeypatch.setenv("SOURCE_DATE_EPOCH", seconds)
         draws(5).fund(2).write(tmp_path / day)
         assert f"Written on {day}." in (tmp_path / day / "report.html").read_text(encoding="utf-8")
+        assert f"Written on {day} " in report_of(next(draws(5).fund(2).explanations()), tmp_path)
     assert len({path.read_bytes() for path in tmp_path.glob("*/decision.json")}) == 1
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "today")
     with pytest.raises(er.InputError, match="SOURCE_DATE_EPOCH must be whole seconds"):
         report_of(draws(5), tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("no_pictures")
+@pytest.mark.parametrize("base", ["expected", "exposure"])
+def test_only_a_ratio_is_said_to_be_1_where_events_are_as_expected(base, tmp_path):
+    table = pd.DataFrame({"unit": list("abcde"), "events": [9, 14, 20, 31, 12], base: 17.5})
+    ranking = er.fit_league(table, **{name: name for name in table}, best="low", quiet=True)
+    opening = section(report_of(ranking, tmp_path), "decision")
+    assert ("as many events as expected" in opening) == (base == "expected")
 
 
 def test_expected_deaths_have_few_digits_and_whole_sizes_all_of_theirs():

@@ -128,9 +128,10 @@ def _ranking_sentence(standings: Standings) -> str:
     if np.ptp(er) == 0:
         return f"{ranked}, and all of them tie."
     first, (low, high) = standings.names[: np.sum(er == er[0])], standings.rank_ends
+    rank = f"could well be anywhere from {low[0]:,.0f} to {high[0]:,.0f}"
+    rank = rank if high[0] > low[0] else f"is very likely {low[0]:,.0f}"
     return (
-        f"{ranked}. First: {listing(first, 5)}, whose true rank could well be "
-        f"{low[0]:,.0f}{f' to {high[0]:,.0f}' * bool(high[0] > low[0])}. A typical "
+        f"{ranked}. First: {listing(first, 5)}, whose true rank {rank}. A typical "
         f"{standings.noun}'s rank is known to within a range of "
         f"{counted(np.median(high - low + 1), 'place')}."
     )

@@ -20,7 +20,7 @@ from ermodel.results.standings import Standings
 from ermodel.results.table import split_info
 from ermodel.storage.records import Record
 from ermodel.storage.staging import move, workshop
-from ermodel.tables import Votes
+from ermodel.tables import League, Votes
 from ermodel.text.wording import counted, panel_name
 from ermodel.views.pages import opening, sections
 from ermodel.views.pages.brief import brief
@@ -90,7 +90,7 @@ def _of_fits(result: Result, parts: list[Standings]) -> dict[str, Any]:
         "source": Path(account.source).name,
         "warnings": [opening.about(own, line) for own in fits for line in own.fit.warnings],
         "findings": opening.findings(parts, account.not_ranked),
-        "ratios": getattr(data, "expected", None) is not None,
+        "ratios": isinstance(data, League) and data.expected is not None and not data.is_exposure,
         "size": opening.size_blocks(parts[0]),
         "plots": _each(drawn, lambda part: [Block(pictures=pictures(part, kinds))]),
         "account": account.lines(),
