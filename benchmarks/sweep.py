@@ -140,8 +140,21 @@ def plot_all(decision, folder):
             continue  # this kind does not apply
 
 
+def options_of(job, path):
+    info = path.with_name("info.csv")
+    return JOBS[job][2] | ({"info": info} if info.exists() else {})
+
+
+def write_input(job, units, path):
+    table = JOBS[job][1](units)
+    table.to_csv(path, index=False)
+    if "career" in table:
+        info = table[["proposal", "institution", "career"]].drop_duplicates()
+        info.to_csv(path.with_name("info.csv"), index=False)
+
+
 def through_api(job, path, folder):
-    command, _, options = JOBS[job]
+    command, options = JOBS[job][0], options_of(job, path)
     (method, end), seconds = DECISIONS[command], {}
 
     def timed(step, work):
@@ -166,7 +179,7 @@ def through_api(job, path, folder):
 
 
 def through_command(job, path, folder):
-    command, _, options = JOBS[job]
+    command, options = JOBS[job][0], options_of(job, path)
     words = [*ERMODEL, command, path, f"--{DECISIONS[command][1]}", "20%", "--out", folder / "out"]
     for name, value in options.items():
         words += [f"--{name.replace('_', '-')}", *([] if value is True else [value])]
@@ -181,7 +194,7 @@ if __name__ == "__main__":
         for job in [word for word in sys.argv[1:] if not word.isdigit()] or JOBS:
             with tempfile.TemporaryDirectory() as name:
                 folder, path = Path(name), Path(name) / "table.csv"
-                JOBS[job][1](units).to_csv(path, index=False)
+                write_input(job, units, path)
                 # In a process of its own, or the command's peak memory would start from the API's.
                 with ProcessPoolExecutor(1, get_context("spawn")) as apart:
                     steps = apart.submit(through_api, job, path, folder)
