@@ -13,7 +13,7 @@ class Marks:
         self.position = {unit: at for at, unit in enumerate(self.candidates)}
         self.passed = self.furthest = 0  # how many candidates the walk, and any marking, reached
         self.work, self.planned, self.marked = 0, limits.empty(), set[int]()
-        self.spare: list[int] = []  # the unmarked candidates that the walk has yet to reach
+        self.spare: list[int] = []  # unmarked candidates that the walk has yet to reach
         if not self._afresh(self.planned):
             raise ValueError("the minimums cannot be met")
 
@@ -25,7 +25,8 @@ class Marks:
         if unit in self.marked:
             self.marked.remove(unit)
             return True
-        del self.spare[0]
+        if unit in self.spare[:1]:
+            del self.spare[0]
         return False
 
     def last(self, cap: int | None = None) -> int:
@@ -39,7 +40,7 @@ class Marks:
         self.limits.pay(trial, unit)
         return self._afresh(trial)
 
-    def give_way(self, unit: int) -> bool:
+    def give_way(self, now: Room, unit: int) -> bool:
         """Moves the last marks under the proposal's caps to the next in line, if that will do."""
         limits, room, kept = self.limits, self.planned.copy(), (self.marked, self.spare)
         self.marked, self.spare = self.marked.copy(), self.spare.copy()
@@ -52,10 +53,14 @@ class Marks:
         if not again.met:
             self.marked, self.spare = kept
             return False
-        for own in again.chosen[len(room.chosen) :]:
-            self.marked.add(own)
-            self.spare.remove(own)
         self.planned = again
+        if new := again.chosen[len(room.chosen) :]:
+            self.marked.update(new)
+            # A cap that the taken have filled stays full, so its proposals need no second look.
+            tried = self.spare[: self.spare.index(new[-1]) + 1]
+            self.spare[: len(tried)] = [
+                own for own in tried if own not in new and limits.full_cap(now, own) is None
+            ]
         return True
 
     def _afresh(self, now: Room) -> bool:

@@ -76,7 +76,7 @@ class Walk:
                 continue
             elif (cap := limits.full_cap(marks.planned, unit)) is None:
                 limits.pay(marks.planned, unit)
-            elif not (marks.give_way(unit) or marks.afresh_with(now, unit)):
+            elif not (marks.give_way(now, unit) or marks.afresh_with(now, unit)):
                 causes[unit] = self._minimum(marks.last(cap))
                 continue
             limits.pay(now, unit)
