@@ -75,6 +75,7 @@ def lines(calls=100):
                 each = [(exact.ranks(200_000, rng)[unsure] < line).mean() for _ in range(20)]
                 chance = np.mean(each, axis=0)  # with an error of 0.0002
                 margins.append(np.abs(np.abs(chance - 0.5) - 0.25).max())
+                print(f"  the line at {line:.5f} leaves a margin of {margins[-1]:.4f} open")
         print(f"  call {number}: {len(truth)} proposals, off by {errors[-1]:.5f}", flush=True)
     worst = f"{max(errors):.4f} at worst, {np.median(errors):.4f} as a rule"
     target(f"every expected rank, and so every line, within 0.002: {worst}", max(errors) <= 0.002)

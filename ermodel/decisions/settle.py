@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 from ermodel.arrays import Bools
 from ermodel.errors import InputError
 from ermodel.ranks.approximations import Approximation, Approximations
+from ermodel.ranks.rounds import Estimate
 
 
 class Verdict(Protocol):
@@ -36,4 +37,19 @@ def settle(
         undecided = outcome.borderline
         if closer.sufficient and (not undecided.any() or closer.ranks.worth(undecided) >= enough):
             break
+    return (outcome, closer) if in_memory else sharpened(outcome, closer, judge)
+
+
+def sharpened(
+    outcome: Outcome, closer: Approximation, judge: Callable[[Approximation], Outcome]
+) -> tuple[Outcome, Approximation]:
+    """Judge again on finer expected ranks, if their error is what leaves a unit borderline.
+
+    Where they have a closed form, no draws part two of them, or the line from a whole number.
+    """
+    if (undecided := outcome.borderline.sum()) and closer.source.stream.can_sharpen:
+        exact = closer.with_means(Estimate(closer.ranks.mean, 0 * closer.ranks.error))
+        helps = judge(exact).borderline.sum() < undecided
+        if helps and (means := closer.source.expected_ranks(sharp=True)):
+            return judge(closer := closer.with_means(means)), closer
     return outcome, closer

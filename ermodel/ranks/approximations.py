@@ -1,7 +1,7 @@
 """Ever closer approximations of a posterior's ranks and effects, each on twice the draws."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, count
 
@@ -28,6 +28,9 @@ class Approximation:
     lattice: Lattice  # on which `effects` has its positions
     sufficient: bool  # whether it is as precise as the table
     source: "Approximations"
+
+    def with_means(self, means: Estimate) -> "Approximation":
+        return replace(self, ranks=self.ranks.with_means(means))
 
 
 class Approximations:
@@ -130,7 +133,11 @@ class Approximations:
 
     @cached_property
     def _closed_form(self) -> Estimate | None:
-        if (found := self.stream.expected_ranks(self.units)) is None:
+        return self.expected_ranks(sharp=False)
+
+    def expected_ranks(self, sharp: bool) -> Estimate | None:
+        """In closed form, if the stream has one."""
+        if (found := self.stream.expected_ranks(self.units, sharp)) is None:
             return None
         return Estimate(pooled(found[0], self.classes), np.full(len(self.units), found[1]))
 

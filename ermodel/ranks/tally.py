@@ -64,6 +64,13 @@ class Tally:
         """The numerical error of `mean`."""
         return np.round(self._means.error, 9)
 
+    @property
+    def means_are_drawn(self) -> bool:
+        return not isinstance(self._means_from, Estimate)
+
+    def with_means(self, means: Estimate) -> "Tally":
+        return Tally(self.positions, self.rounds, self._first, means, self._floor)
+
     def mean_of(self, function: Callable[[Floats], Floats]) -> Floats:
         """The mean of an elementwise function of the effect."""
         return self._estimate({function: lambda chunk: function(chunk.rows)}, self.rounds).mean

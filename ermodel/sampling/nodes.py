@@ -36,15 +36,17 @@ class Nodes:
     effect_error: float  # of the chance that an effect passes a value
 
 
-def find_nodes(model: Model, importance: Importance, report: Report) -> Nodes:
+def find_nodes(model: Model, importance: Importance, report: Report, sharper: int = 1) -> Nodes:
+    """Expected ranks can be made several times `sharper`, on up to that many times the nodes."""
     size, lattices = len(model.classes), importance.lattices(FEWEST_POINTS)
     watched = np.unique(np.linspace(0, size - 1, WATCHED).astype(int))
     laxity = np.clip(size / 100, 1, 5)
     goals = np.array([max(1e-3 / size, 1e-5 * laxity), *[2e-4 * laxity**0.5] * 2, *[1e-3] * 4])
-    rows, weights = importance.even_points(MOST_NODES, [fixed_rng()], widen=WIDEN)
+    goals[0], limit = goals[0] / sharper, MOST_NODES * sharper
+    rows, weights = importance.even_points(limit, [fixed_rng()], widen=WIDEN)
     spreads = np.array(list(rows.values()))
     (first,) = model.joint({name: own[[weights.argmax()]] for name, own in rows.items()})
-    most = np.clip(MOST_WORK / (len(first.root) ** 3 + 1), 2 * FEWEST_NODES, MOST_NODES)
+    most = np.clip(MOST_WORK / (len(first.root) ** 3 + 1), 2 * FEWEST_NODES, limit)
     count = FEWEST_NODES if size > 1000 or most < MOST_NODES else 4 * FEWEST_NODES
     marks, gaps, earlier = _marks(first.take(watched)), 0 * goals, np.array(np.inf)
     fine = list(islice(lattices, 3))

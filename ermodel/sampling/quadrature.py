@@ -17,6 +17,7 @@ from ermodel.sampling.nodes import Nodes, find_nodes
 from ermodel.sampling.stream import BATCHES, CHUNK, CHUNK_DRAWS, Batch, Stream
 
 CLOSED_FORM_UNITS = 4_000  # beyond, N² normal probabilities at each node cost more than draws
+SHARPER, SHARP_UNITS = 8, 500  # among more units, one rank moves a chance too little to matter
 
 
 class Quadrature(Stream):
@@ -24,6 +25,7 @@ class Quadrature(Stream):
         super().__init__(model)
         self._importance, self._quiet = importance, quiet
         self._taken: tuple[bytes, list[JointNormal]] = b"", []
+        self.can_sharpen = len(self.classes) <= SHARP_UNITS
 
     @property
     def floor(self) -> float:
@@ -35,8 +37,15 @@ class Quadrature(Stream):
 
     @cached_property
     def nodes(self) -> Nodes:
+        return self._find_nodes(1)
+
+    @cached_property
+    def _sharp_nodes(self) -> Nodes:
+        return self._find_nodes(SHARPER)
+
+    def _find_nodes(self, sharper: int) -> Nodes:
         with progress(not self._quiet) as report, serial_blas():
-            return find_nodes(self.model, self._importance, report)
+            return find_nodes(self.model, self._importance, report, sharper)
 
     def batches(self, number: int, units: Ints) -> list[Batch]:
         self._normals(units)  # before the threads begin
@@ -48,15 +57,16 @@ class Quadrature(Stream):
         mean, variance = np.array(list(each)).swapaxes(0, 1)
         return Draws(mean, Normals(mean, np.sqrt(variance)), self.nodes.weights).take(units)
 
-    def expected_ranks(self, units: Ints) -> tuple[Floats, float] | None:
+    def expected_ranks(self, units: Ints, sharp: bool = False) -> tuple[Floats, float] | None:
         if len(units) > CLOSED_FORM_UNITS:
             return None
-        nodes, total = self._normals(units), np.zeros(len(units))
+        nodes, total = self._sharp_nodes if sharp else self.nodes, np.zeros(len(units))
+        normals = [node.take(units) for node in nodes.normals] if sharp else self._normals(units)
         with progress(not self._quiet) as report:
-            for done, ranks in enumerate(thread_map(JointNormal.expected_ranks, nodes)):
-                report("Summing the expected ranks", done / len(nodes))
-                total += self.nodes.weights[done] * ranks
-        return total, self.nodes.rank_error * len(units)
+            for done, ranks in enumerate(thread_map(JointNormal.expected_ranks, normals)):
+                report("Summing the expected ranks", done / len(normals))
+                total += nodes.weights[done] * ranks
+        return total, nodes.rank_error * len(units)
 
     def _normals(self, units: Ints) -> list[JointNormal]:
         name, nodes = self._taken

@@ -28,6 +28,7 @@ class Stream(ABC):
     """
 
     seeded = False
+    can_sharpen = False  # whether `sharp` expected ranks are affordable
     fewest = 16  # draws in a batch
     most_work = 400_000_000  # values, in all rounds together
 
@@ -77,8 +78,8 @@ class Stream(ABC):
         """Each effect's own distribution, if it is known exactly."""
         return None
 
-    def expected_ranks(self, units: Ints) -> tuple[Floats, float] | None:
-        """The expected ranks and their error, if there is a closed form."""
+    def expected_ranks(self, units: Ints, sharp: bool = False) -> tuple[Floats, float] | None:
+        """The expected ranks and their error, if there is a closed form. `sharp` ones cost more."""
         return None
 
     @abstractmethod

@@ -170,6 +170,14 @@ def test_a_rule_on_effects_uses_their_exact_distribution():
     assert np.allclose(below, 0.05, atol=0.001)
 
 
+def test_a_line_within_its_error_of_a_whole_number_is_parted_from_it_by_a_finer_rule():
+    ranking = fit(call(40, 6, 3, seed=32))
+    rough, decision = ranking.table.iloc[21], ranking.fund(22)
+    assert abs(rough["er"] - 23) < 3 * rough["er_mcse"]
+    assert decision.line == pytest.approx(rough["er"], abs=3 * rough["er_mcse"])
+    assert not decision.table["borderline"].any()
+
+
 @pytest.mark.parametrize("dimensions", [2, 3, 4, 5])
 def test_the_lattice_rule_gains_from_every_second_doubling(dimensions):
     """A rule's worst error is its mean of this kernel, whose integral is 1, less 1."""

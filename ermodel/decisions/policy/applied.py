@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from math import ceil, floor
 
 import numpy as np
@@ -16,7 +17,7 @@ from ermodel.decisions.policy.terms import Policy, size_at
 from ermodel.decisions.policy.turns import FUNDED, GROUPS, LOTTERY, REST, Turns, narrowed, too_close
 from ermodel.decisions.policy.walk import Walk
 from ermodel.decisions.rules import Rule, Settled
-from ermodel.decisions.settle import settle
+from ermodel.decisions.settle import settle, sharpened
 from ermodel.ranks.approximations import Approximation
 
 
@@ -110,12 +111,15 @@ class Walker:
 def _settled_order(
     walker: Walker, most: int | None, before: Settled, cap: float | None
 ) -> tuple[Order, Approximation]:
-    """Draws on while numerical error could swap two proposals whose order matters."""
-    first = before.approximation
-    order = walker.order(first, most)
+    """Refines the expected ranks while their error could swap two whose order matters."""
+    first, judge = before.approximation, partial(walker.order, most=most)
+    order = judge(first)
     if not order.borderline.any():
         return order, first
-    later, closer = settle(first.source, lambda closer: walker.order(closer, most), cap)
+    if first.ranks.means_are_drawn:
+        later, closer = settle(first.source, judge, cap)
+    else:
+        later, closer = sharpened(order, first, judge)
     if closer.ranks.error.max() >= first.ranks.error.max():
         return order, first
     if before.places and np.isfinite(line := before.groups.line):
