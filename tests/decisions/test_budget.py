@@ -103,7 +103,7 @@ def test_one_that_is_dearer_than_the_money_left_goes_straight_to_the_reserve_lis
     decision = posterior([20, 10, 10, 10]).fund(budget=200, cost=costs)
     assert members(decision, "lottery") == {"b", "c", "d"}
     assert column(decision, "chance") == {"a": 1, "b": 0.5, "c": 0.5, "d": 0}
-    assert "Straight to the reserve list" in decision.summary()
+    assert "In reserve, for costing more" in decision.summary()
     for seed in range(10):
         drawn = decision.draw(seed)
         assert (len(drawn.winners), drawn.reserve[-1], drawn.unspent) == (1, "d", 40)
