@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -59,6 +59,12 @@ class People:
             not_ranked=votes.account.not_ranked,
         )
         return replace(unnamed, account=account)
+
+    def named_in(self, rows: Iterable[Mapping[str, str]]) -> str | None:
+        """The first column with a cell that is an assessor's name, or a part of one."""
+        cells = sorted({cell for row in rows for cell in row.items()})
+        words = ((column, _telling(text)) for column, text in cells)
+        return next((column for column, own in words if own and own <= self._words), None)
 
     def private_options(self) -> list[str]:
         """The reading options that name an assessor, or may."""

@@ -246,6 +246,50 @@ def test_one_that_no_draw_can_pay_is_not_told_of_a_chance():
     assert "less than it costs" in str(told)
 
 
+def test_one_that_is_funded_past_a_dear_rival_is_not_told_that_it_passed_nobody():
+    cost = {"a": 50, "b": 10, "c": 90, "d": 10}
+    decision = calls.posterior([9, 1, 1, -9], sd=0.1).fund(budget=100, cost=cost)
+    assert calls.members(decision, "funded") == {"a", "b"}
+    assert "every close rival that could be paid" in str(decision.explain("b"))
+    assert "although it comes first" in str(
+        decision.ranking.fund(budget=40, cost=cost).explain("a")
+    )
+
+
+def test_under_a_budget_what_the_averages_would_have_won_follows_their_costs():
+    table = uneven().table.set_index("proposal")
+    cost = dict.fromkeys(table.index, 1) | {"BEST": 100}
+    decision = uneven().fund(budget=2, cost=cost)
+    assert table["raw"].idxmax() == "BEST"  # so by the averages nobody is paid
+    assert decision.places == 2
+    assert not any("would have won" in str(told) for told in decision.explanations())
+
+
+def test_the_places_and_the_draw_are_told_as_a_policy_left_them():
+    labels = list("abcdef")
+    info = pd.DataFrame({"unit": labels, "place": list("XXXYYY")})
+    values = np.random.default_rng(0).normal(size=(400, 1)).repeat(6, axis=1)
+    ranking = er.from_draws(values, best="high", labels=labels, info=info, quiet=True)
+    assert "had 4 places to give" in str(ranking.fund(4, eligible="place=X").explain("a"))
+    plain, capped = (ranking.fund(4, at_most=cap).draw("seed") for cap in (None, {"place": 1}))
+    assert "pure chance" in str(plain.explain(plain.reserve[0]))
+    told = str(capped.explain(capped.reserve[0]))
+    assert "fills only 2 on average" in told
+    assert "pure chance" not in told
+
+
+def test_a_policy_on_the_lead_assessor_gives_no_name_away(tmp_path):
+    info = pd.DataFrame({"proposal": uneven_votes()["proposal"].unique()})
+    info["lead"] = np.resize(NAMES[:2], len(info))
+    ranking = er.fit_panel(uneven_votes(), best="high", info=info, quiet=True)
+    decision = ranking.fund(4, at_most={"lead": 1}, interval=0.9, cap=1)
+    told = " ".join(map(str, decision.draw("seed").explanations()))
+    assert "for lead [withheld]" in told
+    assert not any(name in told for name in NAMES)
+    with pytest.raises(er.InputError, match="'lead', which names an assessor"):
+        decision.write(tmp_path / "out", anonymise=True)
+
+
 def test_a_borderline_proposal_is_told_that_it_is_too_close_to_call():
     ranking = calls.posterior(np.linspace(2, 0, 20), draws=200)
     decision = ranking.fund(8)

@@ -15,6 +15,7 @@ from ermodel.decisions.contests import Contest, everyone
 from ermodel.decisions.policy.applied import Applied, apply_policy
 from ermodel.decisions.policy.reasons import Reason, reasons
 from ermodel.decisions.rules import Rule, Settled, fund_budget, fund_places
+from ermodel.errors import InputError
 from ermodel.results.anonymity import Twins
 from ermodel.results.by_panel import ByPanel
 from ermodel.results.decisions.base import Decision
@@ -24,13 +25,15 @@ from ermodel.results.decisions.sentences import funding_notes, yield_notes
 from ermodel.results.doubts import Moves
 from ermodel.results.precision import precision
 from ermodel.results.record import significant
+from ermodel.results.result import Result
 from ermodel.results.standings import Boundary, Standings
 from ermodel.results.table import with_unranked
 from ermodel.storage.draws import draw_record
-from ermodel.tables import Units
+from ermodel.tables import Units, Votes
+from ermodel.tables.people import People
 from ermodel.text.groups import shown_groups
 from ermodel.text.notes import Note
-from ermodel.text.wording import counted
+from ermodel.text.wording import counted, option, quote
 
 if TYPE_CHECKING:
     from ermodel.results.families.separate import AnyRanking
@@ -204,6 +207,17 @@ class Funding(Allocation):
         # A panel with places has no costs. It held the name until now, so that a column "cost" of
         # `info` is renamed in the same way as in the panels with a budget.
         return table.drop(columns="cost") if "cost" in outcome and self.budget is None else table
+
+    def _twin(self, twins: Twins) -> Result:
+        votes = self.ranking.data
+        if isinstance(votes, Votes) and (
+            column := People(votes).named_in(self._contest.values.values())
+        ):
+            raise InputError(
+                f"The policy reads the column {quote(column)}, which names an assessor, and so "
+                f"would the record. Recode it, or leave out {option('anonymise')}."
+            )
+        return super()._twin(twins)
 
     def _particulars(self) -> dict[str, Any]:
         return {"lines": [self._line_record(self.ranking.data.units)]}

@@ -19,6 +19,7 @@ from ermodel.results.explanations.votes import VoteGrounds
 from ermodel.storage.draws import Entry, lines_of
 from ermodel.storage.records import Record
 from ermodel.tables import Units, Votes
+from ermodel.tables.people import People
 from ermodel.tables.values import texts_of
 from ermodel.text.wording import quote
 
@@ -100,15 +101,18 @@ class Explainer:
     def _decided(self, name: str) -> tuple[str, list[Section]]:
         if name in self.aside:
             return ASIDE[self.aside[name]], []
-        unit = self.units[name]
+        unit, drawn = self.units[name], self._drawn.get(name)
         if self.decision["kind"] != "funding":
             return self._screened.verdict(unit), self._screened.sections(unit)
+        if people := self._named_by_policy:
+            unit = unit | {"reason": people.withheld(unit["reason"])}
+            drawn = drawn and drawn | {"moved": people.withheld(drawn["moved"])}
         if unit["group"] == "ineligible":
             why = f"It does not meet the funder's conditions: {unit['reason']}"
             rule = Section("The rule that decided", [why, "So its votes decided nothing."])
             return "Not funded: it is not eligible.", [rule]
         line = self._lines.get(None) or self._lines[unit["panel"]]
-        case = Case(unit, line, self.noun, self._drawn.get(name))
+        case = Case(unit, line, self.noun, drawn)
         return case.verdict(), case.sections()
 
     def _grounds_of(self, name: str) -> Grounds | None:
@@ -118,6 +122,18 @@ class Explainer:
             kind = VoteGrounds if isinstance(fit.data, Votes) else MeasureGrounds
             self._grounds[id(fit)] = kind(fit)
         return self._grounds[id(fit)]
+
+    @cached_property
+    def _named_by_policy(self) -> People | None:
+        """The assessors, if the policy reads a column that names any, such as the lead reader."""
+        if self.ranking is None or not isinstance(votes := self.ranking.data, Votes):
+            return None
+        people = People(votes)
+        return (
+            people
+            if people.named_in(own.get("values", {}) for own in self.units.values())
+            else None
+        )
 
     @cached_property
     def _by_full_name(self) -> dict[str, str]:

@@ -56,12 +56,11 @@ class Case:
         return told
 
     def _offer(self) -> str:
-        line, entry = self.line, self.line.entry
-        paid = entry["prefunded"]
+        line, paid = self.line, self.line.entry["prefunded"]
         if not line.budgeted:
             earlier = f", after {len(paid):,} given beforehand" * bool(paid)
-            return f"The funder had {counted(line.places, 'place')} to give{earlier}."
-        budget = money(entry["budget"] - sum(own["cost"] for own in paid))
+            return f"The funder had {counted(line.offered, 'place')} to give{earlier}."
+        budget = money(line.offered)
         fits = f" Taken best first, the money reaches {counted(line.places, self.noun)}."
         return (
             f"There was a budget of {budget}{' after earlier awards' * bool(paid)}, and this "
@@ -71,6 +70,8 @@ class Case:
     def _nothing_fits(self) -> list[str]:
         if not self.line.budgeted:
             return []
+        if self.group == "rejected" and self.line.order.span(self.unit) == (1, 1):
+            return ["That does not pay for it, although it comes first."]
         if self.group == "rejected":
             return [
                 f"That does not pay for those who come first, and no {self.noun} may pass them."
@@ -117,13 +118,13 @@ class Case:
             so = "the rule alone would fund it" if policy else "it is funded"
             if worst < line:
                 return f"The whole range is on the better side of the line, so {so}."
-            return (
-                "The range is not wholly on the better side. But there is room for it without "
-                f"passing over any close rival, so {so}."
-            )
+            room = "there is room for it without passing over any close rival"
+            if self.line.budgeted:
+                room = "the money covers it and every close rival that could be paid at all"
+            return f"The range is not wholly on the better side. But {room}, so {so}."
         so = "the rule alone would leave it to a lottery" if policy else "a lottery decides"
-        if not (policy or self.unit["chance"]):
-            so = "it cannot be funded outright"
+        if not before(self.unit, "chance"):
+            so = "the rule alone would not fund it" if policy else "it cannot be funded outright"
         if self.unit["borderline"]:
             return f"It is too close to call, even at the limit of the calculation, so {so}."
         if best <= line <= worst:
@@ -164,18 +165,20 @@ class Case:
         line, grounds = self.line, self.line.grounds
         if not (line.by_average and line.places and grounds) or line.terms["rule"] == "probability":
             return []
-        (first, last), funded = line.by_average.span(self.unit), self.group == "funded"
-        if not (first > line.places if funded else last <= line.places):
+        (first, last), funded = line.order.span(self.unit), self.group == "funded"
+        if line.wins_by_average(self.unit) in (None, funded):
             return []
         raw, estimate = grounds.figure(self.unit["raw"]), grounds.of_effect(self.unit["effect"])
         verdict = ", which is not sure enough for an outright award" * (self.group == "lottery")
         sure = percent(self.unit["p_top"])
         chance = f"its chance of truly being among the best {line.places:,} is {sure}"
-        if self.group == "lottery" and line.order.span(self.unit)[1] <= line.places:
+        if self.group == "lottery" and last <= line.places:
             return [
                 f"Its plain average of {raw} would have won a place, and so would its place in "
                 f"the order. But its votes leave its rank unsure: {chance}{verdict}."
             ]
+        if first > line.places if funded else last <= line.places:
+            return []  # its place in the order says the same, so the allowances are not the cause
         return [
             f"Its plain average of {raw} would {'not ' * funded}have won a place. But an average "
             f"depends on who voted, and on how many. With that allowed for, its "
@@ -211,6 +214,9 @@ class Case:
         ]
         if line.budgeted:
             told[0] += " Money is paid out in the order drawn, so the chance depends on the cost."
+        elif line.drawn_places < line.left - 0.05:
+            filled = f"{round(line.drawn_places, 1):,g}"
+            told[0] += f" Under the funder's limits, a draw fills only {filled} on average."
         if unit["chance"] == 1:
             told[0] += " There is enough for this one, whatever the order."
         return told + (self._draw(self.drawn) if self.drawn else [])
@@ -219,9 +225,11 @@ class Case:
         result = "It won."
         if drawn["outcome"] != "won":
             place = ordinal(drawn["in_reserve"])
+            # A policy has a say in the order, and so have the unequal chances of the other rules.
+            blind = self.line.terms["rule"] == "interval" and "walk" not in self.line.entry
             result = (
                 f"It did not win, and is {place} on the reserve list, which is the order in which "
-                "any award that falls free is offered. The draw was pure chance."
+                f"any award that falls free is offered.{' The draw was pure chance.' * blind}"
             )
         moved = f" The policy acted in the draw: {drawn['moved']}" if drawn["moved"] else ""
         return [

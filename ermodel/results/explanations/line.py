@@ -1,12 +1,15 @@
 """One funding line, as its record has it."""
 
+from fractions import Fraction
 from functools import cached_property
+from itertools import accumulate
 from math import ceil, floor
 from typing import Any
 
 import numpy as np
 
 from ermodel.arrays import Floats
+from ermodel.decisions.chances import exact
 from ermodel.ranks.measures import EffectSummary
 from ermodel.results.explanations.grounds import Grounds
 from ermodel.results.explanations.votes import VoteGrounds
@@ -40,11 +43,30 @@ class Line:
                 self.units, "raw", 1 if grounds.votes.scale.best == "low" else -1
             )
 
+    @property
+    def offered(self) -> Fraction:
+        """The places, or the money, that the prefunded leave."""
+        return left_for_lottery(self.entry, [])
+
+    @cached_property
+    def drawn_places(self) -> float:
+        """How many awards the lottery is expected to make. Caps may leave some places empty."""
+        return float(sum(unit["chance"] for unit in self.units if unit["group"] == "lottery"))
+
+    def wins_by_average(self, unit: Entry) -> bool | None:
+        """Whether going down the plain averages would fund it; None if a tie leaves that open."""
+        assert self.by_average
+        first, last = self.by_average.span(unit)
+        if self._spent_by_average[last] <= self.offered:
+            return True
+        own = exact(unit["cost"]) if self.budgeted else 1
+        return None if self._spent_by_average[first - 1] + own <= self.offered else False
+
     @cached_property
     def places(self) -> int:
         """Those that the table competes for; under a budget, how many fit in order."""
         if not self.budgeted:
-            return min(int(self.entry["places"]) - len(self.entry["prefunded"]), len(self.units))
+            return min(int(self.offered), len(self.units))
         if self.position is None:
             return 0
         return int(np.sum(self._means <= self.position + ROUNDING * max(abs(self.position), 1)))
@@ -78,6 +100,14 @@ class Line:
     @property
     def _means(self) -> Floats:
         return self._sign * self._column("er" if self.on_ranks else "effect")
+
+    @cached_property
+    def _spent_by_average(self) -> list[Fraction]:
+        """On none, one, two and so on of the best averages."""
+        assert self.by_average
+        queue = sorted(self.units, key=self.by_average.span)
+        costs = (exact(unit["cost"]) if self.budgeted else Fraction(1) for unit in queue)
+        return list(accumulate(costs, initial=Fraction(0)))
 
     @cached_property
     def _sorted_ends(self) -> Floats:
