@@ -16,6 +16,7 @@ OPEN = ("lottery", "won", "reserve", "discuss")
 FATES = (*OPEN, "funded", "rejected", "ineligible", "accept", "reject")
 NAMED = ("flagged", "shortlisted", "borderline")
 CHANCE = re.compile(r"chance(_\w+)?|p_(top|bottom)")  # the names of such columns
+SIZES = ("size", "effort")
 NEARER = 2  # so many rows are shown beside a line for each at an end of the table
 
 
@@ -132,7 +133,7 @@ def unit_columns(table: pd.DataFrame, names: Iterable[str], level: float) -> lis
             # Only the chance of funding, which the rule itself sets, is ever certain.
             columns.append(TextColumn(name, percentages(table[name], name == "chance"), True))
         elif all(part in table for part in style.ends or [name]):
-            if name in ("size", "effort") and table[name].dtype.kind in "if":  # and not joined text
+            if name in SIZES and table[name].dtype.kind in "if":  # and not joined text
                 form = size_format(table[name])
             parts = zip(*(cells(table[part], form) for part in style.ends or [name]), strict=True)
             between = "-" if style.form else " to "

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ermodel.text.cells import (
+    SIZES,
     TextColumn,
     chances_in,
     fates,
     plain_columns,
     rows_to_show,
+    size_format,
     unit_columns,
 )
 from ermodel.text.columns import PRINTED
@@ -38,6 +40,7 @@ def table_lines(
     grouped = any(fates(table))
     kept = rows_to_show(table, rows) if grouped else list(range(len(table))[:rows])
     usual = dict.fromkeys(table.select_dtypes("float").columns, "{:z.2f}")
+    usual |= {name: size_format(table[name]) for name in usual if name in SIZES}
     columns = plain_columns(table.iloc[kept], forms or usual, no, chances_in(table))
     return _with_gaps(table, kept, columns)
 

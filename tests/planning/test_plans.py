@@ -206,6 +206,10 @@ def test_a_survey_revisits_contenders_and_not_sites_that_are_known_well():
     plan = er.fit_sites(table, effort="n", quiet=True).next_reviews(2, reviews=5)
     assert plan.table.iloc[0][["site", "reviews"]].tolist() == ["new", 5]
     assert plan.sheet is None
+    assert (plan.title, str(plan).splitlines()[1].split()[:3]) == (
+        "Next visits",
+        ["new", "20.00", "1"],
+    )
     assert plan.wrong_after < 0.7 * plan.wrong_now
 
 

@@ -40,12 +40,16 @@ MOST_PER_UNIT = 100  # more reviews, on average
 class NextReviews(Derived, Plan):
     """How many more `reviews` each unit should get, most first, and their expected `gain`."""
 
-    title, plot_kind = "Next reviews", "reviews"
+    plot_kind = "reviews"
 
     ranking: "AnyRanking"
     wrong_now: float  # the wrong awards to expect if the call were decided today
     wrong_after: float  # and once these reviews are in
     _sheet: pd.DataFrame | None = None
+
+    @property
+    def title(self) -> str:
+        return f"Next {_review(self.ranking.data.units.noun)}s"
 
     @property
     def sheet(self) -> pd.DataFrame | None:
@@ -65,6 +69,7 @@ class NextReviews(Derived, Plan):
     def _sheets(self) -> Sheets:
         own = {"p_top": CHANCE}
         if isinstance(self.ranking.data, Survey):
+            own["p_top"] = replace(CHANCE, meaning="the chance of truly being among the best")
             own["reviews"] = Style("More visits", "{:,}", "how many more to make")
         return Workbook(self, self.ranking.data, own=own).sheets([])
 
@@ -129,7 +134,7 @@ def next_reviews(
     named = sheet["assessor"][sheet["assessor"] != ""].groupby(level=0)
     suggested = named.agg(", ".join).reindex(lines.rows, fill_value="").to_numpy()
     new = shares.more - named.size().reindex(lines.rows, fill_value=0).to_numpy()
-    sentences = [*shares.sentences("review", "wrong awards"), lines.policy_sentence]
+    sentences = [*shares.sentences("wrong awards"), lines.policy_sentence]
     if offer.budget is not None:
         sentences.append("Under a budget, an award counts by its cost: one of average cost is 1.")
     if new.any():
@@ -169,10 +174,14 @@ def next_visits(
     lines = Lines.of(ranking, Offer(places, withdraw=withdraw), allow_unconverged)
     shares = _Shares.of(lines, np.bincount(survey.site, survey.effort) / effort, reviews, most)
     sentences = (
-        *shares.sentences("visit", f"wrong sites among the top {lines.each[0].room:,}"),
+        *shares.sentences(f"wrong sites among the top {lines.each[0].room:,}"),
         f"Each visit is taken to have an effort of {effort:g}. If not, set {option('effort')}.",
     )
     return NextReviews(shares.table(), sentences, ranking, *shares.wrong)
+
+
+def _review(noun: str) -> str:
+    return "visit" if noun == "site" else "review"
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,8 +205,8 @@ class _Shares:
             causes = [option("most")] * (most is not None)
             causes += ["those assessors' conflicts and earlier votes"] * (readers is not None)
             raise InputError(
-                f"Only {limits.sum():,} more reviews are possible, given {' and '.join(causes)}. "
-                f"Ask for fewer than {total:,}."
+                f"Only {limits.sum():,} more {_review(lines.units.noun)}s are possible, given "
+                f"{' and '.join(causes)}. Ask for fewer than {total:,}."
             )
         # What a review tells depends on the level, so it is measured near the line.
         near, number = lines.chance * (1 - lines.chance) + 1e-9, lines.number
@@ -216,8 +225,9 @@ class _Shares:
         table = self.lines.table({"reviews": self.more, "gain": self.gain, **others})
         return table.sort_values("reviews", ascending=False, kind="stable")
 
-    def sentences(self, review: str, errors: str) -> list[str]:
+    def sentences(self, errors: str) -> list[str]:
         (now, after), noun = self.wrong, self.lines.units.noun
+        review = _review(noun)
         return [
             f"{counted(self.more.sum(), f'more {review}')} for {np.count_nonzero(self.more):,} of "
             f"{counted(len(self.more), noun)}, and at most {self.more.max():,} for one.",
