@@ -19,7 +19,7 @@ from ermodel.decisions.policy.quotas import Quotas
 from ermodel.decisions.policy.terms import Policy
 from ermodel.errors import InputError
 from ermodel.tables import Units
-from ermodel.text.wording import counted, option, quote, quoted
+from ermodel.text.wording import counted, option, panel_name, quote, quoted
 
 Amount = float | str
 
@@ -153,7 +153,7 @@ class Call:
         try:
             contest = self._under_policy(self._contest(panel, inside, places, budget))
         except InputError as error:
-            raise InputError(f"Panel {panel}: {error}" if panel else str(error)) from None
+            raise InputError(f"{panel_name(panel)}: {error}" if panel else str(error)) from None
         return replace(contest, reinstated=tuple(self.names[self.reinstated & inside]))
 
     def _under_policy(self, contest: Contest) -> Contest:

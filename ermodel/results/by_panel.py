@@ -10,6 +10,7 @@ import pandas as pd
 from ermodel.results.result import Result
 from ermodel.results.standings import Standings
 from ermodel.text.notes import WARNINGS, Note
+from ermodel.text.wording import panel_name
 
 Part = TypeVar("Part", bound=Result)
 
@@ -38,14 +39,15 @@ class ByPanel(Result, Mapping[str, Part]):
 
     @property
     def notes(self) -> list[Note]:
-        """One for each panel, but for its warnings, which keep their kind."""
-        found = []
+        """One for each panel, but for its warnings, which keep their kind; then the general."""
+        found, general = [], dict[str, Note]()
         for panel, part in self.items():
-            notes = part.notes
-            if calm := [str(note) for note in notes if note.kind not in WARNINGS]:
-                found.append(Note(f"Panel {panel}: {' '.join(calm)}"))
-            found += [Note(f"Panel {panel}: {n}", n.kind) for n in notes if n.kind in WARNINGS]
-        return found
+            notes, name = part.notes, panel_name(panel)
+            general |= {note.text: note for note in notes if note.general}
+            if calm := [str(n) for n in notes if n.kind not in WARNINGS and not n.general]:
+                found.append(Note(f"{name}: {' '.join(calm)}"))
+            found += [Note(f"{name}: {n}", n.kind) for n in notes if n.kind in WARNINGS]
+        return [*found, *general.values()]
 
     @cached_property
     def _table(self) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from ermodel.tables.covariates import Column, Terms, hashed, taken
 from ermodel.tables.digest import digest
 from ermodel.tables.scale import Scale
 from ermodel.tables.units import Units
-from ermodel.text.wording import counted
+from ermodel.text.wording import counted, panel_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ class Votes:
         votes, _ = self.subset(self.panel[self.proposal] == index)
         account = replace(
             self.account,
-            facts=(f"Panel {name}: {votes.describe()}", *self.account.facts[1:]),
+            facts=(f"{panel_name(name)}: {votes.describe()}", *self.account.facts[1:]),
             left_out=tuple(f"All panels together. {line}" for line in self.account.left_out),
             not_ranked=tuple(unranked.get("proposal", ())),
         )

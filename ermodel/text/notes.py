@@ -15,11 +15,15 @@ WARNINGS = ("doubt", "unmet", "unconverged")
 
 @dataclass(frozen=True)
 class Note:
-    """`text` is a whole sentence on its own. Any `names` are listed after it."""
+    """`text` is a whole sentence on its own. Any `names` are listed after it.
+
+    A `general` one is about the terms of the whole call, so it is not repeated for each panel.
+    """
 
     text: str
     kind: Kind = "finding"
     names: Sequence[str] = ()
+    general: bool = False
 
     def __str__(self) -> str:
         return f"{self.text[:-1]}: {listing(self.names, 20)}." if self.names else self.text

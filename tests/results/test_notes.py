@@ -7,7 +7,8 @@ import pytest
 
 import ermodel as er
 from ermodel.text.notes import Note
-from tests.calls import call, posterior
+from ermodel.views.pages import opening
+from tests.calls import call, panels, posterior
 from tests.views.reading import report_of, section
 
 
@@ -46,3 +47,10 @@ def test_showing_flags_fits_no_model(tmp_path, monkeypatch):
     monkeypatch.setattr("ermodel.views.pages.pictures.kinds_for", lambda _: [])
     assert "rests_on_size" in flags.table
     assert "If size were ignored" in section(report_of(flags, tmp_path), "decision")
+
+
+def test_what_holds_for_every_panel_is_said_once():
+    decision = panels(False).fund(budget={"A": 1e6, "B": 1e6}, cost="amount", interval=0.8)
+    found = opening.findings(decision.standings(), ())
+    for told in (decision.findings, found.remarks + found.details):
+        assert [" ".join(told).count(own) for own in ("The lottery pays", "Rule:")] == [1, 1]

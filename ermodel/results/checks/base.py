@@ -13,7 +13,7 @@ from ermodel.results.by_panel import ByPanel
 from ermodel.results.result import Derived
 from ermodel.text.notes import Note
 from ermodel.text.terminal import paragraphs, table_lines
-from ermodel.text.wording import printable
+from ermodel.text.wording import panel_name, printable
 
 if TYPE_CHECKING:
     from ermodel.results.families.separate import AnyRanking, PanelRankings
@@ -67,7 +67,9 @@ class PanelChecks(ByPanel[Check], Answer):
         self.ranking, self.plot_kind = ranking, next(iter(checks.values())).plot_kind
 
     def section(self, rows: int | None = None) -> str:
-        return "\n\n".join(f"Panel {printable(p)}: {own.section(rows)}" for p, own in self.items())
+        return "\n\n".join(
+            f"{printable(panel_name(p))}: {own.section(rows)}" for p, own in self.items()
+        )
 
     @cached_property
     def _table(self) -> pd.DataFrame:

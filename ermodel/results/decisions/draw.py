@@ -28,7 +28,7 @@ from ermodel.storage.staging import Location, located
 from ermodel.tables import Votes
 from ermodel.tables.people import People
 from ermodel.text.notes import Note
-from ermodel.text.wording import money, named
+from ermodel.text.wording import money, named, panel_name
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,7 +75,7 @@ class Draw(Explained):
     def notes(self) -> list[Note]:
         decision, sentences = self.decision_record.content, []
         for line, drawn in zip(decision["lines"], self._drawn["lines"], strict=True):
-            panel = f"Panel {line['panel']}: " if line["panel"] else ""
+            panel = f"{panel_name(line['panel'])}: " if line["panel"] else ""
             sentences += [panel + sentence for sentence in _line_sentences(line, drawn)]
         sentences += named("Not ranked, for lack of data", decision["not_ranked"])
         lacking = [Note(NO_FIT, "doubt")] * (self.data is None)

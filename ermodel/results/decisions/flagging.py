@@ -101,8 +101,8 @@ class Flagging(Screening):
         if flags == 1:
             return Note(f"The chance that this flag is mistaken is {percent(wrong)}.")
         about = f"about {wrong:,.0f}" if wrong > 0.5 else "fewer than one"
-        share = percent(wrong / flags)
-        return Note(f"Expect {about} of these {flags:,} flags to be mistaken ({share}).")
+        each = f"On average, each has a chance of {percent(wrong / flags)} of being so."
+        return Note(f"Expect {about} of these {flags:,} flags to be mistaken. {each}")
 
     def _verdict(self) -> list[Note]:
         if why := self.ranking._why_all_alike():

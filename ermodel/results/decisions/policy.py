@@ -55,9 +55,8 @@ def policy_notes(
         *(f"{why}: {', '.join(names)}." for why, names in sorted(moved.items())),
     ]
     unmet = [*_unfilled(contest, applied, noun), *(_unmet(applied) if applied else ())]
-    file = (
-        [Note(f"SHA-256 of the terms: {contest.terms.sha256}.", "detail")] if contest.terms else []
-    )
+    hashes = [contest.terms.sha256] if contest.terms else []
+    file = (Note(f"SHA-256 of the terms: {own}.", "detail", general=True) for own in hashes)
     return [*map(Note, sentences), *file, *(Note(line, "unmet") for line in unmet)]
 
 

@@ -9,6 +9,9 @@ from ermodel.decisions.rules import Rule, Settled
 from ermodel.text.notes import Note
 from ermodel.text.wording import counted, money, named
 
+IN_ORDER = "The lottery pays in the order drawn, and stops at the first that does not fit."
+SKIPPING = "The draw skips to cheaper proposals, which favours them."
+
 
 def funding_notes(
     contest: Contest, rule: Rule, settled: Settled, line: float, noun: str
@@ -24,12 +27,12 @@ def funding_notes(
     details = [
         *[f"The funding line is at {where}."] * (rule.rule == "interval" and settled.places > 0),
         *_simulated(settled.chance_error),
-        *_rule(rule),
     ]
     return [
         *(Note(text, "verdict") for text in (f"{offer} for {entrants}.", counts)),
-        *map(Note, remarks),
+        *(Note(text, general=text in (IN_ORDER, SKIPPING)) for text in remarks),
         *(Note(text, "detail") for text in details),
+        *(Note(text, "detail", general=True) for text in _rule(rule)),
     ]
 
 
@@ -76,12 +79,8 @@ def _groups(contest: Contest, rule: Rule, settled: Settled, noun: str) -> list[s
         )
     if lottery == dear:
         sentences.append(f"Unspent: {money(left)}.")
-    elif rule.skip_to_cheaper:
-        sentences.append("The draw skips to cheaper proposals, which favours them.")
     else:
-        sentences.append(
-            "The lottery pays in the order drawn, and stops at the first that does not fit."
-        )
+        sentences.append(SKIPPING if rule.skip_to_cheaper else IN_ORDER)
     if dear:
         sentences.append(
             f"In reserve, for costing more than the outright awards leave: {counted(dear, noun)}."

@@ -23,6 +23,7 @@ from ermodel.results.plans.triage import triage
 from ermodel.results.ranking import Ranking
 from ermodel.results.saving import save
 from ermodel.tables import Votes
+from ermodel.text.wording import panel_name
 
 
 class PanelRankings(ByPanel[PanelRanking]):
@@ -53,13 +54,15 @@ class PanelRankings(ByPanel[PanelRanking]):
     @property
     def background(self) -> list[str]:
         models = (line for part in self.values() for line in part.spec.describe(part.data))
-        fits = (f"Panel {panel}: {part.diagnostics}" for panel, part in self.items())
+        fits = (f"{panel_name(panel)}: {part.diagnostics}" for panel, part in self.items())
         separate = "Each panel is ranked on its own."
         return [*self.data.account.lines(), separate, *dict.fromkeys(models), *fits]
 
     @property
     def warnings(self) -> list[str]:
-        return [f"Panel {panel}: {line}" for panel, own in self.items() for line in own.warnings]
+        return [
+            f"{panel_name(panel)}: {line}" for panel, own in self.items() for line in own.warnings
+        ]
 
     def require_converged(self, allow_unconverged: bool) -> None:
         for ranking in self.values():

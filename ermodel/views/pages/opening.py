@@ -63,13 +63,17 @@ def findings(parts: list[Standings], not_ranked: Sequence[str]) -> Findings:
 
     def told(*kinds: Kind) -> list[str]:
         """A paragraph for each panel, or else for each sentence."""
-        paragraphs = []
-        for part, own in notes:
+        paragraphs, general = [], []
+        for part, every in notes:
+            own = [note for note in every if note.kind in kinds]
+            if part.panel is not None:
+                general += [note.text for note in own if note.general]
+                own = [note for note in own if not note.general]
             # A verdict's names are listed just below it.
-            lines = [n.text if n.kind == "verdict" else str(n) for n in own if n.kind in kinds]
+            lines = [note.text if note.kind == "verdict" else str(note) for note in own]
             whole = lines and part.panel is not None
             paragraphs += [about(part, " ".join(lines))] if whole else lines
-        return paragraphs
+        return [*paragraphs, *dict.fromkeys(general)]
 
     remarks = [*told("finding"), *named("Not ranked, for lack of data", not_ranked)]
     return Findings(told("verdict"), told("unmet", "doubt"), remarks, told("detail"))
@@ -105,6 +109,11 @@ def groups(parts: list[Standings], record: Entry | None) -> list[Group]:
             more = {panel: len(own) - most for panel, own in members.items() if len(own) > most}
             found.append(Group(group, titles.get(group, group), count, listed, more))
     return found
+
+
+def rowless(record: Entry) -> dict[str, str]:
+    """Those who are in no row of the table, each with the reason."""
+    return {name: TITLES.get(fate, fate) for name, fate in set_aside(record).items()}
 
 
 def _outside(record: Entry) -> dict[str, list[str]]:
