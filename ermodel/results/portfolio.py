@@ -7,7 +7,7 @@ import pandas as pd
 
 from ermodel.decisions.contests import everyone
 from ermodel.decisions.policy.columns import column_texts
-from ermodel.results.table import info_title
+from ermodel.results.table import all_budgeted, info_title
 from ermodel.storage.draws import Entry
 from ermodel.text.wording import fold
 
@@ -25,7 +25,9 @@ class Portfolio:
         fates = [unit["outcome"] for unit in draw["units"]] + ["prefunded"] * len(paid)
         self._cost_column = fold(decision["terms"]["cost"] or "")
         self._outcome = pd.Series(fates)
-        self._cost = pd.Series([unit.get("cost") for unit in units], dtype=float)
+        # Sums that left out the awards of a panel with places would pass for totals.
+        costs = pd.Series([unit.get("cost") for unit in units], dtype=float)
+        self._cost = costs if all_budgeted(decision) else None
 
     @property
     def shared_columns(self) -> list[str]:
@@ -46,7 +48,7 @@ class Portfolio:
         """Most awards first. As in a policy, letter case and spacing do not count."""
         values, awarded = pd.Series(self._texts(column)), self._outcome.isin(AWARDS)
         each = pd.DataFrame({"applied": 1, "awards": awarded})
-        if self._cost.notna().any():
+        if self._cost is not None:
             each["cost"] = self._cost.where(awarded, 0)
         each = each.assign(**{name: self._outcome == name for name in (*AWARDS, "reserve")})
         table: pd.DataFrame = each.groupby(keys := values.map(fold)).sum()

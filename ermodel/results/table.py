@@ -1,6 +1,7 @@
 """The table of a ranking or a decision."""
 
 from collections.abc import Container, Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from ermodel.ranks.measures import rank_measures
 from ermodel.ranks.spans import average_ranks
 from ermodel.ranks.tally import Tally
 from ermodel.tables import Best, Units
+from ermodel.text.wording import fold
 
 
 def ranked_table(
@@ -59,6 +61,17 @@ def split_info(table: pd.DataFrame, units: Units) -> tuple[pd.DataFrame, pd.Data
     """A result's own columns, and the joined ones, which come last and may have any title."""
     width = table.shape[1] - units.info.shape[1]
     return table.iloc[:, :width], table.iloc[:, width:]
+
+
+def without_costs(info: pd.DataFrame, units: Units, record: Mapping[str, Any]) -> pd.DataFrame:
+    """The joined columns, less the one that a decision's own `cost` repeats."""
+    column = fold(record["terms"]["cost"] or "") if all_budgeted(record) else None
+    return info.loc[:, [fold(str(name)) != column for name in units.info]]
+
+
+def all_budgeted(record: Mapping[str, Any]) -> bool:
+    """Whether a decision has every cost. A panel with places has none."""
+    return "lines" in record and all(line["budget"] is not None for line in record["lines"])
 
 
 def info_title(name: object, taken: Container[str]) -> str:

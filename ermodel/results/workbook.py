@@ -11,7 +11,7 @@ import pandas as pd
 from ermodel.decisions.contests import everyone
 from ermodel.results.result import Result
 from ermodel.results.standings import Standings, level_of
-from ermodel.results.table import split_info
+from ermodel.results.table import split_info, without_costs
 from ermodel.storage.spreadsheets import Sheet, Sheets
 from ermodel.text.cells import marks_of, number_format
 from ermodel.text.columns import MARKS, MEASURED, WORDS, Style, at_level
@@ -51,9 +51,11 @@ class Workbook:
             "Table": Sheet(result.table),
         }
 
-    @property
+    @cached_property
     def _results(self) -> Sheet:
         figures, info = self._rows
+        if self.data is not None:
+            info = without_costs(info, self.data.units, self.record)
         measured = next((figures[name] for name in ("estimate", "raw") if name in figures), None)
         columns, forms = [], []
         for name, style in self._shown.items():
@@ -73,13 +75,13 @@ class Workbook:
         (figures, info), table = self._rows, self._parts[0]
         headed = {name: own for name, own in self._shown.items() if own.meaning}
         remarks = ", ".join(set(figures.get("remark", pd.Series()).dropna()))
-        outcomes = set(figures.get("outcome", ()))
+        outcomes, shown = set(figures.get("outcome", ())), self._results.table.columns
         technical = {name: at_level(told, self._level) for name, told in TECHNICAL.items()}
         technical |= {name: own.meaning for name, own in self._styles.items() if own.meaning}
         technical |= {name: f"“{own.title}” in Results" for name, own in headed.items()}
         return [
             *((own.title, "Results", own.meaning) for own in headed.values()),
-            *((str(name), "Results, Table", JOINED) for name in info),
+            *((str(name), "Results, " * (name in shown) + "Table", JOINED) for name in info),
             *(
                 (word, "an outcome", f"it {OUTCOMES[word]}")
                 for word in OUTCOMES

@@ -63,7 +63,7 @@ OUTCOMES = {
     "funded": "is funded, with no lottery",
     "won": "is funded, having won in the lottery",
     "lottery": "goes into the lottery",
-    "reserve": "did not win, and waits for an award that is not taken up",
+    "reserve": "is not funded, and waits for an award that is not taken up",
     "rejected": "is not funded",
     "accept": "can be accepted now",
     "discuss": "needs more reviews or a discussion",

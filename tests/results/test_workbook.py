@@ -29,14 +29,16 @@ def written(tmp_path, monkeypatch):
 def call():
     labels = votes()["proposal"].unique()
     info = pd.DataFrame({"proposal": labels, "outcome": "a paper", "code": "007", "months": 12})
+    info["Amount"] = votes().groupby("proposal")["amount"].first()[labels].to_numpy()
     info["title"] = [f"={label} and bees" for label in labels]
-    return er.fit_panel(votes(), best="high", info=info, quiet=True)
+    return er.fit_panel(votes().drop(columns="amount"), best="high", info=info, quiet=True)
 
 
 def test_a_decision_leads_with_title_and_outcome_and_lists_everyone(call, written, tmp_path):
     decision = call.fund(budget=2e6, cost="amount", withdraw="P01", prefunded="P02")
     sheet = written(decision).set_index("Proposal")
     assert list(sheet)[:4] == ["title", "Outcome", "Chance of funding", "Cost"]
+    assert "Amount" not in sheet
     assert list(sheet["Outcome"].iloc[[0, -2, -1]]) == ["prefunded", "withdrawn", "not ranked"]
     assert list(sheet["title"][:-1]) == [f"={label} and bees" for label in sheet.index[:-1]]
     assert sheet.loc["P02", "Cost"] == votes().query("proposal == 'P02'")["amount"].iloc[0]

@@ -40,6 +40,16 @@ def opened(page):
     ), told
 
 
+def test_one_with_no_row_is_found_by_the_search_and_explained(visit, drawn):
+    page = visit(drawn[0] / "report.html")
+    page.search("p01")
+    assert page.texts("#rowless summary") == ["P01: funded beforehand"]
+    assert "Below the table: 1 more" in page.find("#table output").text
+    page.click(page.find("#rowless details:not([hidden]) summary"))
+    WebDriverWait(page.browser, 10, 0.02).until(lambda _: page.texts("#rowless .outcome"))
+    assert page.texts("#rowless .outcome")[0].startswith("Funded beforehand")
+
+
 def test_after_the_draw_the_first_screen_has_the_winners_the_reserve_and_the_seed(visit, drawn):
     out, draw = drawn
     page = visit(out / "report.html")

@@ -163,3 +163,8 @@ def test_a_report_that_was_anonymised_in_any_release_is_followed_by_an_anonymous
         (out / "report.html").write_text(old, encoding="utf-8")
         er.draw(out, "seed")
         assert ("Hopper" in page_in(out)) == named
+
+
+def test_a_portfolio_has_no_amounts_if_a_panel_has_none():
+    decision = calls.panels(False).fund({"A": 3}, budget={"B": 1e6}, cost="amount")
+    assert "cost" not in decision.draw("seed").portfolio("panel")

@@ -17,7 +17,7 @@ from ermodel.results.families.separate import AnyRanking
 from ermodel.results.ranking import Data
 from ermodel.results.result import Result
 from ermodel.results.standings import Standings
-from ermodel.results.table import split_info
+from ermodel.results.table import split_info, without_costs
 from ermodel.storage.records import Record
 from ermodel.storage.staging import move, workshop
 from ermodel.tables import League, Votes
@@ -57,8 +57,9 @@ def report(original: Result, anonymise: bool) -> str:
         "noun": parts[0].noun,
         "title": result.title,
         "groups": opening.groups(parts, record.content if record else None),
-        "grid": _table(result, parts),
+        "grid": _table(result, parts, record),
         "explanations": packed(original) if isinstance(original, Explained) else "",
+        "rowless": opening.rowless(record.content) if record else {},
         "hashes": _hashes(original),
     }
     if not isinstance(result, Draw):
@@ -114,10 +115,11 @@ def _record(result: Result) -> Record | None:
     return result.record if isinstance(result, Decision) else None
 
 
-def _table(result: Result, parts: list[Standings]) -> Grid:
+def _table(result: Result, parts: list[Standings], record: Record | None) -> Grid:
     data, own, info = _data(result), result.table, pd.DataFrame()
     if data is not None:
         own, info = split_info(own, data.units)
+        info = without_costs(info, data.units, record.content) if record else info
         own = own if family_of(data).raw else own.drop(columns="raw")
     if isinstance(result, Draw):
         own = settled(own, result)

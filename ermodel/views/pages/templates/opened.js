@@ -8,6 +8,12 @@
     return new Response(bytes.stream().pipeThrough(new DecompressionStream("gzip"))).json();
   }
 
+  // Those with no row are listed below the table. A toggle does not bubble, so it is captured.
+  document.addEventListener("toggle", async ({ target }) => {
+    if (!target.matches("#rowless > details")) return;
+    target.lastChild.innerHTML = (await (unpacked ??= explanations()))[target.dataset.index];
+  }, true);
+
   document.addEventListener("choose", async ({ detail: { row, index, again } }) => {
     opened?.remove();
     if (!row) return;

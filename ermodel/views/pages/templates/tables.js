@@ -84,6 +84,7 @@ function makeSearchable(sheet, rows, changed) {
   tools.append(input, ...selects, status, make("span", { className: "hint", textContent: hint }));
   sheet.prepend(tools);
 
+  const rowless = [...(sheet.closest("#table")?.querySelectorAll("#rowless > details") ?? [])];
   let texts;
   function apply() {
     texts ??= rows.map((row) => fold([...row.cells].map((cell) => cell.textContent).join("\t")));
@@ -92,9 +93,12 @@ function makeSearchable(sheet, rows, changed) {
     rows.forEach((row, index) => {
       row.hidden = !texts[index].includes(wanted) || set.some((own) => row.dataset[own.name] !== own.value);
     });
+    rowless.forEach((own) => (own.hidden = set.length > 0 || !fold(own.firstChild.textContent).includes(wanted)));
+    const below = rowless.filter((own) => typed && !own.hidden).length;
     const terms = [...set.map((own) => `${own.name} ${own.value}`), ...(typed ? [`“${typed}”`] : [])];
     const shown = rows.filter((row) => !row.hidden).length.toLocaleString("en");
     status.value = terms.length ? `${shown} of ${all} match ${terms.join(", ")}.` : `${all}.`;
+    if (below) status.value += ` Below the table: ${below.toLocaleString("en")} more, not ranked.`;
     changed();
   }
   input.addEventListener("input", apply);
