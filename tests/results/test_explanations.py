@@ -278,6 +278,13 @@ def test_the_places_and_the_draw_are_told_as_a_policy_left_them():
     assert "pure chance" not in told
 
 
+def test_one_that_a_policy_funds_is_not_told_that_it_missed_an_outright_award():
+    plain, limited = (calls.call().fund(6, interval=0.9, max_lottery=most) for most in (None, 3))
+    assert "not sure enough" in str(plain.explain("P11"))
+    assert limited.explain("P11").verdict == "Funded."
+    assert "not sure enough" not in str(limited.explain("P11"))
+
+
 def test_a_policy_on_the_lead_assessor_gives_no_name_away(tmp_path):
     info = pd.DataFrame({"proposal": uneven_votes()["proposal"].unique()})
     info["lead"] = np.resize(NAMES[:2], len(info))

@@ -166,7 +166,7 @@ class Case:
         if not (line.by_average and line.places and grounds) or line.terms["rule"] == "probability":
             return []
         (first, last), funded = line.order.span(self.unit), self.group == "funded"
-        if line.wins_by_average(self.unit) in (None, funded):
+        if line.wins_by_average(self.unit) in (None, funded) or self.unit["group"] != self.group:
             return []
         raw, estimate = grounds.figure(self.unit["raw"]), grounds.of_effect(self.unit["effect"])
         verdict = ", which is not sure enough for an outright award" * (self.group == "lottery")
