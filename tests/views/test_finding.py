@@ -154,7 +154,7 @@ def test_a_keyboard_enlarges_a_plot_and_pans_it(visit, report, size):
     page = visit(report("funding")[1], size)
     image, before = page.find("figure img"), page.find("figure img").size["width"]
     page.run("document.querySelector('#table .scroller .unit button').focus()")
-    page.press(Keys.TAB, Keys.ENTER)
+    page.press(*[Keys.TAB] * len(page.find_all("#rowless summary")), Keys.TAB, Keys.ENTER)
     assert image.size["width"] > 1.5 * before
     assert page.browser.switch_to.active_element == page.find("figure .scroller")
     assert page.run("const all = document.documentElement; return all.scrollWidth <= innerWidth")
