@@ -401,6 +401,12 @@ def test_an_assessor_cannot_read_off_the_vote_of_their_only_colleague(tmp_path):
     assert "average a 5 b 2 c 6 With fewer than two" in page
 
 
+def test_nor_can_they_work_it_out_from_their_gap_to_the_others(tmp_path):
+    calls.graded(a=[5, 3], b=[2, 1, 2], c=[6, 4, 5]).fund(1, cap=1).write_sheets(tmp_path / "s")
+    pages = [(tmp_path / "s" / f"assessor-v{n}.html").read_text(encoding="utf-8") for n in (0, 2)]
+    assert ["than theirs" in page for page in pages] == [False, True]
+
+
 def test_any_label_gets_a_file_of_its_own_and_stays_text(tmp_path):
     labels = [*AWKWARD, "../../up", "CON", "con", "a/b", "a b", "x" * 400, "=1+1", "清华大学"]
     decision = calls.posterior(range(len(labels)), labels=labels, draws=200).fund(3)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from ermodel.arrays import Ints
 from ermodel.families.panel.base import PanelModel
 from ermodel.families.panel.pairs import Pairs
 from ermodel.results.explanations.explainer import Explainer
@@ -70,14 +71,13 @@ class Seats:
         hidden = [HIDDEN] * bool((self.others[read] < 2).any())
         repeated = ["Where you voted twice on a proposal, your average is shown."]
         notes = hidden + repeated * (row["votes"] > len(read))
-        compared = int(np.sum(self.others[read] > 0))
         return [
-            Section(f"Your grading{where}", [average, *self._leniency(row, compared)]),
+            Section(f"Your grading{where}", [average, *self._leniency(row, self.others[read])]),
             Section(f"Your votes{where}", [], self._table(read.tolist()), notes),
         ]
 
-    def _leniency(self, row: dict[Any, Any], compared: int) -> list[str]:
-        if compared < 2:
+    def _leniency(self, row: dict[Any, Any], others: Ints) -> list[str]:
+        if (compared := np.count_nonzero(others)) < 2:
             return ["You shared too few proposals with other assessors for any comparison."]
         model, gap = self.fit.posterior.model, row["gap"]
         told = [
@@ -85,6 +85,8 @@ class Seats:
             f"{self._worded(gap)} than theirs. About that gap, it typically varied by "
             f"{row['straying']:,.{self.decimals}f} from one proposal to the next."
         ]
+        if np.sum(others == 1) in (1, 2):  # those two figures would give the hidden votes away
+            told = []
         if isinstance(model, PanelModel):
             judged = [STANDS_OUT[row["stands_out"]]]
             if not model.grades.ordinal:  # whose leniency is not in grades
