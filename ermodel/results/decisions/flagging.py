@@ -56,10 +56,12 @@ class Flagging(Screening):
         if (plain := self._constant) is None:
             return None
         other = self._made_on(plain)
-        columns = [self._column, "flagged", "borderline"]
-        both = self._table[[self.ranking.data.units.noun, "size", *columns]].join(
-            other._table[columns].add_suffix("_constant")
+        found = other._outcome
+        theirs = pd.DataFrame(
+            {self._column: other._chance, "flagged": found.named, "borderline": found.borderline}
         )
+        own = self._table[[self.ranking.data.units.noun, "size", *theirs]]
+        both = own.join(theirs.add_suffix("_constant"))
         if not plain.diagnostics.converged:
             both["converged_constant"] = False
         return both[both["flagged"] != both["flagged_constant"]].reset_index(drop=True)
@@ -80,7 +82,7 @@ class Flagging(Screening):
         return named & ~again.named
 
     def _made_on(self, other: "Ranking") -> Self:
-        among = open_to_flags(other, self.end)
+        among = ~self.ranking._spared(self.end) & (other._why_all_alike() is None)
         outcome, settled = screen(other, self.end, self.count, self.threshold, self.cap, among)
         return replace(self, ranking=other, _outcome=outcome, _settled=settled, _constant=None)
 
