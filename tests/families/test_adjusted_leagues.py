@@ -1,6 +1,7 @@
 """Leagues and surveys with `adjust`."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -218,11 +219,16 @@ def test_a_column_for_each_visit_reads_as_rows_do():
 
 
 @pytest.mark.slow
-def test_the_fast_form_agrees_with_the_textbook_model():
-    table = simulate_patients(20, 4000).table
-    model = Path(__file__).parents[2] / "models" / "league_adjusted.py"
-    fast = ermodel.fit_league(table, **DEATHS, adjust=COLUMNS, **PLAIN).coefficients.loc[COLUMNS]
-    textbook = ermodel.fit_league(table, **DEATHS, model=model, draws=500, quiet=True)
-    drawn = textbook.idata["posterior"]["coefficient"].to_numpy().reshape(-1, 3)
-    gaps = fast.to_numpy() - np.quantile(drawn, [0.5, 0.05, 0.95], axis=0).T
+@pytest.mark.parametrize("family", ["league", "sites"])
+def test_the_fast_form_agrees_with_the_textbook_model(family):
+    if family == "league":
+        fit = partial(ermodel.fit_league, simulate_patients(20, 4000).table, **DEATHS)
+        columns, fast = COLUMNS, fit(adjust=COLUMNS, **PLAIN)
+    else:
+        fit = partial(ermodel.fit_sites, visits(0))
+        columns, fast = ["wind"], fit(adjust="wind", tails="normal", quiet=True)
+    model = Path(__file__).parents[2] / "models" / f"{family}_adjusted.py"
+    textbook = fit(model=model, draws=500, quiet=True)
+    drawn = textbook.idata["posterior"]["coefficient"].to_numpy().reshape(-1, len(columns))
+    gaps = fast.coefficients.loc[columns].to_numpy() - np.quantile(drawn, [0.5, 0.05, 0.95], 0).T
     assert (np.abs(gaps) < drawn.std(axis=0)[:, None] / 3).all()
