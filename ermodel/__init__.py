@@ -38,6 +38,7 @@ _HOMES = {
     "run_study": "studies.run",
     "simulate_call": "studies.call",
     "simulate_league": "studies.league",
+    "simulate_patients": "studies.patients",
     "simulate_survey": "studies.survey",
     "verify": "api.records",
     "write_sheets": "api.explanations",
@@ -73,6 +74,7 @@ if TYPE_CHECKING:
     from ermodel.storage.records import Record as Record
     from ermodel.studies.call import simulate_call as simulate_call
     from ermodel.studies.league import simulate_league as simulate_league
+    from ermodel.studies.patients import simulate_patients as simulate_patients
     from ermodel.studies.run import run_study as run_study
     from ermodel.studies.survey import simulate_survey as simulate_survey
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from ermodel.errors import InputError
 from ermodel.studies.simulated import Simulated, numbered
 
 LEVEL, SPREAD = -2.5, 0.35  # the log odds of death for an average patient, and their SD
@@ -25,7 +26,12 @@ def simulate_patients(
     columns: int = 3,
     seed: int | np.random.SeedSequence = 0,
 ) -> Patients:
-    """Columns `hospital`, `died`, `severity`, `age`, `male`, and further ones of both kinds."""
+    """A row for each patient: `hospital`, `died`, and so many `columns` that bear on the risk.
+
+    Those are `severity`, `age` and `male`, and then further ones, numeric and binary in turn.
+    """
+    if not (2 <= hospitals <= patients and columns >= 3):
+        raise InputError("A table of patients needs 2 <= hospitals <= patients, and 3 columns.")
     rng, names = np.random.default_rng(seed), numbered("H", hospitals)
     quality, weight = rng.normal(size=hospitals), rng.lognormal(0, 0.7, hospitals)
     unit = rng.choice(hospitals, patients, p=weight / weight.sum())

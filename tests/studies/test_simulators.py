@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+import ermodel as er
 from ermodel.errors import InputError
 from ermodel.studies.league import simulate_league
 from ermodel.studies.survey import simulate_survey
@@ -53,6 +54,8 @@ def test_a_survey_is_the_same_by_visit_and_in_total():
         lambda: simulate_league(2),
         lambda: simulate_league(shape="bent"),
         lambda: simulate_league(sizes=(0, 10)),
+        lambda: er.simulate_patients(hospitals=0),
+        lambda: er.simulate_patients(columns=2),
         lambda: simulate_survey(sd=-1),
         lambda: simulate_survey(visits=(5, 2)),
     ],
