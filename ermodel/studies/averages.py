@@ -76,5 +76,5 @@ STUDY = Study(
         for readers in READERS
         for leniency_sd in (0.15, 0.5, 1.0)
     ],
-    replicates=100,
+    replicates=80,
 )

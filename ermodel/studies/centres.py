@@ -1,9 +1,10 @@
-"""A line, a quadratic, a tested choice or a mixture as a league's centre."""
+"""The default curve, a line, a quadratic, a tested choice or a mixture as a league's centre."""
 
 import numpy as np
 
 from ermodel.families.league.empirical import Empirical
 from ermodel.families.league.hierarchy import MIXED
+from ermodel.families.league.spec import LeagueSpec
 from ermodel.studies.league import Shape, simulate_league
 from ermodel.studies.scoring import KnownLeague, draw_effects
 from ermodel.studies.study import Arm, Scores, Study, beside
@@ -33,7 +34,22 @@ def centres(seed: np.random.SeedSequence, shape: Shape) -> Scores:
     }
 
 
+def default(seed: np.random.SeedSequence, shape: Shape) -> Scores:
+    """The default model, and its difference from two empirical ones on the same table."""
+    league, rivals = KnownLeague(simulate_league(shape=shape, seed=seed)), centres(seed, shape)
+    draws = draw_effects(LeagueSpec().build(league.read), DRAWS, beside(seed))
+    scores: Scores = {}
+    for measure, own in league.score_flags(draws.mean(axis=0), draws, league.spared).items():
+        scores["default", measure] = own
+        scores |= {(f"default less {c}", measure): own - rivals[c, measure] for c in MIXED}
+    return scores
+
+
 STUDY = Study(
-    [Arm(centres, {"shape": shape}) for shape in ("straight", "flattening", "steepening")],
+    [
+        Arm(score, {"shape": shape}, one_in)
+        for shape in ("straight", "flattening", "steepening")
+        for score, one_in in ((centres, 1), (default, 10))
+    ],
     replicates=4000,
 )

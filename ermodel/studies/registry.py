@@ -2,7 +2,7 @@
 
 STUDIES = {
     "sites": "how often a survey's winner is the best site, and how well rank intervals cover",
-    "centres": "a line, a quadratic, a tested choice or a mixture as a league's centre",
+    "centres": "the default curve against a line, a quadratic, a tested choice or a mixture",
     "spreads": "what a spread that changes with size does to small units",
     "adjusted": "what adjusting for case mix gains where sicker patients go to better hospitals",
     "calibration": "whether the panel models' posteriors and rank intervals are calibrated",

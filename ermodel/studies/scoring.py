@@ -1,15 +1,20 @@
 """Fitting simulated tables with the product's models, and scoring them against the truth."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ermodel.arrays import Bools, Floats
 from ermodel.families.base import Model
 from ermodel.families.league.hierarchy import UnitData
 from ermodel.families.league.likelihoods import Normal
+from ermodel.families.league.spec import LeagueSpec
 from ermodel.ranks.spans import rank
+from ermodel.reading import read_league
 from ermodel.sampling.posterior import sample
 from ermodel.sampling.settings import Settings
 from ermodel.studies.simulated import Simulated
+from ermodel.tables import League
 
 FLAGS, SMALL = 10, 20  # a league's bottom ten, and the largest size that counts as small
 
@@ -37,6 +42,7 @@ class KnownLeague:
         estimate, se, self.size = (
             league.table[name].to_numpy(float) for name in ("estimate", "se", "size")
         )
+        self._table = league.table
         self.data, self.truth = Normal(1, estimate, se), league.truth.to_numpy()
         self.bottom: Bools = among_top(-self.truth, FLAGS) > 0
         self.small: Bools = self.size <= SMALL
@@ -44,9 +50,21 @@ class KnownLeague:
     def unit_data(self, widening: bool = False) -> UnitData:
         return UnitData(self.data, self.size, widening)
 
-    def score_flags(self, estimates: Floats, draws: Floats) -> dict[str, float]:
+    @cached_property
+    def read(self) -> League:
+        return read_league(self._table, best="high")
+
+    @property
+    def spared(self) -> Bools:
+        """Those whom the default centre never flags, as their own results are above average."""
+        return LeagueSpec().spared(self.read, "bottom", self.read.observed)
+
+    def score_flags(
+        self, estimates: Floats, draws: Floats, spared: Bools | bool = False
+    ) -> dict[str, float]:
         """Both rules as they stand, with no settling and no exception for a spread of zero."""
-        count, chance = among_top(-estimates, FLAGS), among_top(-draws, FLAGS) > 0.5
+        count = np.where(spared, 0, among_top(-estimates, FLAGS))
+        chance = np.where(spared, 0, among_top(-draws, FLAGS)) > 0.5
         innocent_small = self.small & ~self.bottom
         scores = {
             "count: right": count[self.bottom].sum(),

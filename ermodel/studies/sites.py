@@ -8,7 +8,9 @@ from ermodel.families.draws import Draws
 from ermodel.families.league.bayesian import Bayesian
 from ermodel.families.league.hierarchy import UnitData
 from ermodel.families.league.likelihoods import Poisson
+from ermodel.families.league.tails import NORMAL, TAILS
 from ermodel.families.sites.bootstrap import Bootstrap
+from ermodel.families.sites.spec import SitesSpec
 from ermodel.ranks.positions import Ranks
 from ermodel.ranks.rounds import Round
 from ermodel.ranks.spans import average_ranks
@@ -44,12 +46,18 @@ def bootstrap(seed: np.random.SeedSequence, sd: float) -> Scores:
 
 
 def posterior(seed: np.random.SeedSequence, sd: float) -> Scores:
-    counts, truth = _survey(seed, sd)
-    model = Bayesian(UnitData(counts), ["constant"])
-    draws = draw_effects(model, DRAWS, beside(seed))
-    return {
-        **_accuracy("posterior", draws.mean(axis=0), truth),
-        **_coverage("posterior", model, draws, truth),
+    """The default model, the same with normal tails, and how it differs from its rivals."""
+    (counts, truth), rng = _survey(seed, sd), beside(seed)
+    scores: Scores = {}
+    for method, tails in {"default": TAILS[SitesSpec().tails], "normal tails": NORMAL}.items():
+        model = Bayesian(UnitData(counts, tails=tails), ["constant"])
+        draws = draw_effects(model, DRAWS, rng)
+        scores |= _accuracy(method, draws.mean(axis=0), truth)
+        scores |= _coverage(method, model, draws, truth)
+    return scores | {
+        (f"default less {rival}", measure): scores["default", measure] - figure
+        for (rival, measure), figure in (winners(seed, sd) | scores).items()
+        if rival != "default" and ("default", measure) in scores
     }
 
 

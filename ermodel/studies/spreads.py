@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ermodel.families.league.bayesian import Bayesian
+from ermodel.arrays import Bools
 from ermodel.families.league.empirical import Empirical
 from ermodel.families.league.hierarchy import MIXED, Hierarchy
+from ermodel.families.league.spec import LeagueSpec
 from ermodel.studies.league import Shape, simulate_league
 from ermodel.studies.scoring import KnownLeague, draw_effects
 from ermodel.studies.study import Arm, Scores, Study, beside
@@ -21,17 +22,21 @@ def empirical(seed: np.random.SeedSequence, shape: Shape, widening: float) -> Sc
     return _compare("empirical", league, models, beside(seed)) | _evidence(*models)
 
 
-def bayes(seed: np.random.SeedSequence, shape: Shape, widening: float) -> Scores:
+def default(seed: np.random.SeedSequence, shape: Shape, widening: float) -> Scores:
     league = KnownLeague(simulate_league(shape=shape, widening=widening, seed=seed))
-    models = [Bayesian(league.unit_data(widens), ["quadratic"]) for widens in (False, True)]
-    return _compare("bayes", league, models, beside(seed))
+    models = [spec.build(league.read) for spec in (LeagueSpec(), LeagueSpec(spread="size"))]
+    return _compare("default", league, models, beside(seed), league.spared)
 
 
 def _compare(
-    method: str, league: KnownLeague, models: Sequence[Hierarchy], rng: np.random.Generator
+    method: str,
+    league: KnownLeague,
+    models: Sequence[Hierarchy],
+    rng: np.random.Generator,
+    spared: Bools | bool = False,
 ) -> Scores:
     """Each spread's scores, and their difference on the same table."""
-    constant, size = (_score(league, model, rng) for model in models)
+    constant, size = (_score(league, model, rng, spared) for model in models)
     change = {measure: size[measure] - constant[measure] for measure in size}
     spreads = {"constant": constant, "size": size, "change": change}
     return {
@@ -41,12 +46,14 @@ def _compare(
     }
 
 
-def _score(league: KnownLeague, model: Hierarchy, rng: np.random.Generator) -> dict[str, float]:
+def _score(
+    league: KnownLeague, model: Hierarchy, rng: np.random.Generator, spared: Bools | bool
+) -> dict[str, float]:
     draws = draw_effects(model, DRAWS, rng)
     estimates = draws.mean(axis=0) if model.exact_effects is None else model.exact_effects
     below = (draws < league.truth).mean(axis=0)
     covered = (below > 0.05) & (below < 0.95)
-    return league.score_flags(estimates, draws) | {
+    return league.score_flags(estimates, draws, spared) | {
         "90% intervals cover, small, %": 100 * covered[league.small].mean(),
         "90% intervals cover, others, %": 100 * covered[~league.small].mean(),
         "mean squared error": np.mean(np.square(estimates - league.truth)),
@@ -72,6 +79,6 @@ SCENARIOS = (("level", 1), ("level", 2), ("straight", 1), ("straight", 2))
 BENT = (("flattening", 1), ("steepening", 1))
 STUDY = Study(
     [Arm(empirical, {"shape": shape, "widening": w}) for shape, w in (*SCENARIOS, *BENT)]
-    + [Arm(bayes, {"shape": shape, "widening": w}, one_in=5) for shape, w in SCENARIOS],
+    + [Arm(default, {"shape": shape, "widening": w}, one_in=5) for shape, w in SCENARIOS],
     replicates=1000,
 )

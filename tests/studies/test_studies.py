@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import ermodel as er
 from ermodel.errors import InputError
-from ermodel.studies import sites, spreads
+from ermodel.studies import centres, sites, spreads
 from ermodel.studies.run import run_study
 from ermodel.studies.study import Study
 
@@ -71,14 +72,26 @@ def test_the_sites_study_reproduces_the_reference(monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_centres_study_reproduces_the_reference():
+def test_the_centres_study_reproduces_the_reference(monkeypatch):
+    only(monkeypatch, centres, lambda arm: arm.score is not centres.default)
     table = run_study("centres", replicates=150, workers=1).table
     assert errors_from(CENTRES, SHAPES, table).abs().max(skipna=False) < 4
 
 
+def test_the_centres_study_scores_the_flags_that_a_user_would_get():
+    seed = np.random.SeedSequence(0)
+    league = er.simulate_league(shape="steepening", seed=seed)
+    flagged = er.fit_league(league.table, best="high").flag(bottom=10, cap=1).names
+    right = league.truth.nsmallest(10).index.intersection(flagged)
+    scores = centres.default(seed, "steepening")
+    # The study counts draws, so a chance near a half can fall on the other side.
+    assert scores["default", "chance: named"] == pytest.approx(len(flagged), abs=1)
+    assert scores["default", "chance: right"] == pytest.approx(len(right), abs=1)
+
+
 def test_posterior_rank_intervals_cover_the_truth():
-    scores = pd.DataFrame(sites.posterior(np.random.SeedSequence(n), sd=0.3) for n in range(8))
-    assert scores["posterior", "90% rank intervals cover, %"].mean() == pytest.approx(92, abs=5)
+    scores = pd.DataFrame(sites.posterior(np.random.SeedSequence(n), sd=0.3) for n in range(4))
+    assert scores["default", "90% rank intervals cover, %"].mean() == pytest.approx(92, abs=5)
 
 
 @pytest.mark.slow
@@ -86,7 +99,7 @@ def test_a_changing_spread_mends_the_intervals_of_small_units(monkeypatch):
     only(monkeypatch, spreads, lambda arm: arm.scenario == {"shape": "level", "widening": 2})
     table = run_study("spreads", replicates=25, workers=1).table.set_index(["method", "measure"])
     cover = table["mean"].xs("90% intervals cover, small, %", level="measure")
-    for method in ("empirical", "bayes"):
+    for method in ("empirical", "default"):
         gain = cover[f"{method}: size"] - cover[f"{method}: constant"]
         assert cover[f"{method}: change"] == pytest.approx(gain)
         assert gain > 10

@@ -13,14 +13,15 @@ from ermodel.views.plots import marks
 
 # Each study's title, and its main measures with their headings and the methods to show.
 ALL = ()
-CENTRES = ("line", "quadratic", "mixture", "chosen", "told")
-SPREADS = ("empirical: constant", "empirical: size", "bayes: constant", "bayes: size")
+SITES = ("raw", "shrunk", "bootstrap", "bootstrap, ties by row", "default", "normal tails")
+CENTRES = ("line", "quadratic", "mixture", "chosen", "told", "default")
+SPREADS = ("empirical: constant", "empirical: size", "default: constant", "default: size")
 MAIN: dict[str, tuple[str, dict[str, tuple[str, tuple[str, ...]]]]] = {
     "sites": (
         "Finding the best site, by the true spread between sites",
         {
-            "best site crowned, %": ("The winner is the best site, %", ALL),
-            "the same, true top five, %": ("90% rank intervals cover the true top five, %", ALL),
+            "best site crowned, %": ("The winner is the best site, %", SITES),
+            "the same, true top five, %": ("90% rank intervals cover the true top five, %", SITES),
         },
     ),
     "centres": (
