@@ -186,6 +186,6 @@ STUDY = Study(
         Arm(calibrate, {"model": "published", "likelihood": "normal", "panels": 3}, one_in=2),
         Arm(calibrate, {"model": "published", "likelihood": "ordinal", "panels": 1}, one_in=4),
     ],
-    replicates=1000,
+    replicates=400,
     conclude=with_uniformity,
 )

@@ -115,10 +115,12 @@ def _tenths(sheet: SubFigure, table: pd.DataFrame, settings: pd.DataFrame) -> fl
         ax.set(xticks=[], yticks=[10], yticklabels=["10%"], ylim=(0, top))
         ax.set_xlabel(str(quantity), size=8, labelpad=2)
         if row == 0:
-            ax.set_title(", ".join(f"{k} {v}" for k, v in settings.loc[own.index[0]].items()))
+            scenario = settings.loc[own.index[0]].items()
+            names = (v if isinstance(v, str) else f"{k} {v}" for k, v in scenario)
+            ax.set_title("\n".join(names), size=8)  # stacked, as the columns are narrow
     marks.title(sheet, "Where the truth falls among the draws, in tenths: level is calibrated")
     keys = [Patch(label="where 19 bars in 20 should end", **band)]
-    return 0.75 * len(quantities) + 0.6 + marks.legend(sheet, keys)
+    return 0.75 * len(quantities) + 0.9 + marks.legend(sheet, keys)
 
 
 def _most_compared(table: pd.DataFrame) -> dict[str, tuple[str, tuple[str, ...]]]:
