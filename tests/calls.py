@@ -1,6 +1,7 @@
 """Small calls and posteriors for the tests of decisions. Each fit is made once."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -63,6 +64,6 @@ def skip_reports(monkeypatch):
 
     def report(result, path, anonymise=False):
         drawn = f" {result.record.sha256}" if isinstance(result, Draw) else ""
-        path.write_text(f"anonymise={anonymise}{drawn}")
+        Path(path).write_text(f"anonymise={anonymise}{drawn}")
 
     monkeypatch.setattr("ermodel.results.result.Result.report", report)

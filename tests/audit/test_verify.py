@@ -51,6 +51,7 @@ def in_pool(content):
 def undraw(folder):
     for name in ("draw.json", "outcome.csv", "outcome.xlsx"):
         (folder / name).unlink()
+    (folder / "report-before-draw.html").replace(folder / "report.html")
 
 
 def problems(folder, **options):

@@ -32,7 +32,7 @@ class Fixed:
     def batches(self, number, units):
         return [lambda part=part: [part] for part in self.parts]
 
-    def nothing(self, _):
+    def nothing(self, *_):
         return None
 
     is_cheap = for_table = marginals = expected_ranks = nothing
