@@ -51,5 +51,6 @@ def sharpened(
         exact = closer.with_means(Estimate(closer.ranks.mean, 0 * closer.ranks.error))
         helps = judge(exact).borderline.sum() < undecided
         if helps and (means := closer.source.expected_ranks(sharp=True)):
-            return judge(closer := closer.with_means(means)), closer
+            closer = closer.with_means(means)
+            outcome = judge(closer)
     return outcome, closer

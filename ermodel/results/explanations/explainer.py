@@ -128,12 +128,8 @@ class Explainer:
         """The assessors, if the policy reads a column that names any, such as the lead reader."""
         if self.ranking is None or not isinstance(votes := self.ranking.data, Votes):
             return None
-        people = People(votes)
-        return (
-            people
-            if people.named_in(own.get("values", {}) for own in self.units.values())
-            else None
-        )
+        people, read = People(votes), (own.get("values", {}) for own in self.units.values())
+        return people if people.named_in(read) else None
 
     @cached_property
     def _by_full_name(self) -> dict[str, str]:
